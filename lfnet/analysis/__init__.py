@@ -1,0 +1,1 @@
+"""What wraps any fit: imputation, bootstrap, windows and prediction."""

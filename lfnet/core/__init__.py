@@ -1,0 +1,1 @@
+"""What both models share: block least squares and the fitted filters."""

@@ -1,0 +1,53 @@
+"""Describe a model's links and how well they explain each signal."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from lfnet.core.model import LinearModel
+from lfnet.series.series import Series
+
+LINK_COLUMNS = ["source", "target", "strength", "lag"]
+
+
+def link_table(model: LinearModel, sampled: Series) -> pd.DataFrame:
+    """One row for each pair of agents that a filter joins, strongest first.
+
+    `strength` is the standard deviation of what the link adds, as a share of the target's, so it
+    has no units. `lag` is the delay of the largest tap, in the data's own samples.
+    """
+    owners, spreads = np.array(sampled.owners), _spreads(sampled)
+    shares: dict[tuple[str, str], float] = defaultdict(float)
+    peaks: dict[tuple[str, str], tuple[float, int]] = {}
+    for equation in model.equations:
+        target, terms = sampled.owners[equation.target], equation.terms(sampled)
+        scaled = equation.coefficients / spreads[equation.target]
+        sizes = np.abs(scaled) * spreads[equation.sources]
+        for source in set(owners[equation.sources].tolist()) - {target}:
+            own = np.flatnonzero(owners[equation.sources] == source)
+            pair, peak = (source, target), own[sizes[own].argmax()]
+            shares[pair] += np.nanvar(terms[:, own] @ scaled[own]) / len(sampled.agents[target])
+            peaks[pair] = max(peaks.get(pair, (0.0, 0)), (sizes[peak], int(equation.lags[peak])))
+    rows = [
+        (*pair, share**0.5, peaks[pair][1] * model.sampling.stride)
+        for pair, share in shares.items()
+    ]
+    rows.sort(key=lambda row: (-row[2], row[0], row[1]))
+    return pd.DataFrame(rows, columns=LINK_COLUMNS)
+
+
+def explained_shares(model: LinearModel, sampled: Series) -> dict[str, float]:
+    """For each agent with an equation, the share of its variance that the model explains."""
+    spreads = _spreads(sampled)
+    shares = defaultdict(list)
+    for equation in model.equations:
+        residual = sampled.values[:, equation.target] - equation.predict(sampled)
+        missed = np.nanmean(residual**2) / spreads[equation.target] ** 2
+        shares[sampled.owners[equation.target]].append(1 - missed)
+    return {agent: float(np.mean(parts)) for agent, parts in shares.items()}
+
+
+def _spreads(series: Series) -> np.ndarray:
+    spreads = np.nanstd(series.values, axis=0)
+    return np.where(spreads > 0, spreads, 1.0)

@@ -1,0 +1,1 @@
+"""Leader-follower identification. Equation numbers are those of the first paper."""

@@ -1,0 +1,1 @@
+"""Sparse networks with unknown inputs. Equation numbers are those of the second paper."""

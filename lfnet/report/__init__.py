@@ -1,0 +1,1 @@
+"""Figures, tables, graph drawings and HTML pages."""

@@ -1,0 +1,1 @@
+"""Reading tables, transforming them, and building lagged samples."""

@@ -1,0 +1,85 @@
+"""The one builder of lagged samples. No lag crosses a join between runs or a gap in time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.errors import InputError
+from lfnet.series.series import Series
+
+_CHUNK_CELLS = 2**21
+
+
+def usable_rows(series: Series, depth: int, columns: Sequence[int] | Ints | None = None) -> Ints:
+    """The rows that, with the `depth` rows before them, have no empty cell in `columns`."""
+    rows = np.flatnonzero(series.positions >= depth)
+    empty = np.isnan(series.values if columns is None else series.values[:, columns]).any(axis=1)
+    empty_so_far = np.concatenate([[0], np.cumsum(empty)])
+    return rows[empty_so_far[rows + 1] == empty_so_far[rows - depth]]
+
+
+def require_rows(rows: Ints, needed: int, order: int) -> None:
+    """Refuse a fit that has fewer than `needed` regression rows."""
+    if len(rows) < needed:
+        raise InputError(
+            f"order {order} leaves {len(rows)} usable rows and the fit needs {needed}; "
+            "give more samples or a lower order"
+        )
+
+
+def lagged(values: Floats, rows: Ints, lags: Sequence[int] | Ints) -> Floats:
+    """(rows, columns, lags): entry `[r, c, d]` is `values[rows[r] - lags[d], c]`."""
+    return np.stack([values[rows - lag] for lag in lags], axis=-1)
+
+
+class LaggedProducts:
+    """Inner products, over `rows`, of all columns at lags 0 to `depth`.
+
+    The lagged matrix is never held. Only the products with lag 0 are summed over time: the others
+    differ from those by the samples at the ends of each stretch of consecutive rows.
+    With `centre`, every lagged column has its mean removed, which stands for an intercept.
+    Give it standardised values, so that centring loses no digits.
+    """
+
+    def __init__(self, values: Floats, rows: Ints, depth: int, *, centre: bool = True) -> None:
+        self.count, self.depth = len(rows), depth
+        width = values.shape[1]
+        lags = range(depth + 1)
+        self._base = np.zeros((depth + 1, width, width))
+        self.means = np.zeros((width, depth + 1))
+        for chunk in np.array_split(rows, 1 + len(rows) * width // _CHUNK_CELLS):
+            present = values[chunk]
+            for lag in lags:
+                past = values[chunk - lag] if lag else present
+                self._base[lag] += present.T @ past
+                if centre:
+                    self.means[:, lag] += past.sum(axis=0) / len(rows)
+        breaks = np.flatnonzero(np.diff(rows) != 1)
+        firsts, lasts = rows[np.r_[0, breaks + 1]], rows[np.r_[breaks, -1]]
+        # Moving both lags back by one gains the row before each stretch and loses its last row.
+        self._ends = values[np.r_[firsts - 1, lasts] - np.arange(depth)[:, None]]
+        self._signs = np.repeat([1.0, -1.0], len(firsts))[:, None]
+
+    def block(self, left: Sequence[int] | Ints, right: Sequence[int] | Ints) -> Floats:
+        """(left, lags, right, lags): the products between two lists of columns."""
+        taps = self.depth + 1
+        out = np.empty((taps, taps, len(left), len(right)))
+        out[0] = self._base[:, *np.ix_(left, right)]
+        out[:, 0] = self._base[:, *np.ix_(right, left)].swapaxes(1, 2)
+        gained = (self._ends[:, :, left] * self._signs).swapaxes(1, 2)
+        right_ends = self._ends[:, :, right]
+        for lag in range(1, taps):
+            out[lag, 1:] = out[lag - 1, :-1] + gained[lag - 1] @ right_ends
+        offsets = np.multiply.outer(self.means[left], self.count * self.means[right])
+        return out.transpose(2, 0, 3, 1) - offsets
+
+    def diagonal(self) -> Floats:
+        """(columns, lags, lags): each column's products with itself."""
+        taps = self.depth + 1
+        out = np.empty((len(self.means), taps, taps))
+        out[:, 0] = out[:, :, 0] = np.einsum("dcc->cd", self._base)
+        steps = np.einsum("aec,bec->cab", self._ends * self._signs, self._ends)
+        for lag in range(1, taps):
+            out[:, lag, 1:] = out[:, lag - 1, :-1] + steps[:, lag - 1]
+        return out - self.count * self.means[:, :, None] * self.means[:, None, :]
