@@ -1,0 +1,123 @@
+"""From each column's filters and input to the tables of a `NetworkEstimate`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats, Ints
+from lfnet.core.estimate import Choice
+from lfnet.core.links import link_table
+from lfnet.core.model import Equation, LinearModel
+from lfnet.network.result import NetworkEstimate
+from lfnet.series.sampling import Sampling
+from lfnet.series.series import Series
+
+
+@dataclass(frozen=True, eq=False)
+class DrivenEquation:
+    """One column as filters plus a piecewise constant input, (1), in the data's units.
+
+    filters: an equation without an intercept.
+    jumps: the rows, ascending, at which the input takes a new level.
+    levels: one more than there are jumps.
+    """
+
+    filters: Equation
+    jumps: Ints
+    levels: Floats
+
+    @classmethod
+    def fit(cls, series: Series, target: int, sources: Ints, lags: Ints, jumps: Ints) -> Self:
+        """Least squares on every complete row. Each stretch between jumps needs one such row."""
+        blank = Equation(target, sources, lags, np.zeros(len(sources)))
+        table = np.column_stack([blank.terms(series), series.values[:, target]])
+        rows = np.flatnonzero(~np.isnan(table.sum(axis=1)))
+        centred, means = remove_levels(table[rows], np.searchsorted(rows, jumps))
+        spreads = np.linalg.norm(centred[:, :-1], axis=0)
+        spreads[spreads == 0] = 1.0
+        solution = np.linalg.lstsq(centred[:, :-1] / spreads, centred[:, -1])[0] / spreads
+        levels = means[:, -1] - means[:, :-1] @ solution
+        return cls(replace(blank, coefficients=solution), jumps, levels)
+
+    def input(self, rows: int) -> Floats:
+        """(rows,): the level at each row."""
+        return np.repeat(self.levels, np.diff(self.jumps, prepend=0, append=rows))
+
+
+def remove_levels(table: Floats, jumps: Ints) -> tuple[Floats, Floats]:
+    """`table` less the mean of each stretch between `jumps`, and those means (stretches, k)."""
+    starts = np.concatenate([[0], jumps]).astype(np.intp)
+    lengths = np.diff(starts, append=len(table))
+    means = np.add.reduceat(table, starts) / lengths[:, None]
+    return table - np.repeat(means, lengths, axis=0), means
+
+
+def assemble(
+    sampled: Series,
+    driven: Sequence[DrivenEquation],
+    *,
+    method: str,
+    status: str,
+    sampling: Sampling,
+    scores: Floats | None = None,
+    choices: Sequence[Choice] = (),
+    notes: Sequence[str] = (),
+) -> NetworkEstimate:
+    """The estimate with every link in `edges` and every jump within a run in `events`.
+
+    `driven` has one entry per column of `sampled`, the series after `sampling`. `scores` is
+    (source agents, target agents), and defaults to the links' strengths.
+    """
+    equations = tuple(replace(part.filters, intercept=float(part.levels[-1])) for part in driven)
+    model = LinearModel(sampled.names, equations, sampling)
+    edges, agents = link_table(model, sampled), list(sampled.agents)
+    if scores is None:
+        strengths = edges.pivot(index="source", columns="target", values="strength")
+        scores = strengths.reindex(index=agents, columns=agents).to_numpy(float, na_value=0.0)
+    inputs = np.column_stack([part.input(len(sampled.values)) for part in driven])
+    events = _event_table(sampled, driven)
+    return NetworkEstimate(
+        method=method,
+        model=model,
+        edges=edges,
+        explained=_explained(sampled, driven, inputs),
+        status=status,
+        choices=tuple(choices),
+        notes=tuple(notes),
+        scores=pd.DataFrame(
+            scores, pd.Index(agents, name="source"), pd.Index(agents, name="target")
+        ),
+        inputs=pd.DataFrame(inputs, sampled.times, list(sampled.names)),
+        events=events,
+        minor_events=events.iloc[:0],
+        weak_links=edges.iloc[:0],
+        same_time_links=edges.iloc[:0],
+    )
+
+
+def _event_table(sampled: Series, driven: Sequence[DrivenEquation]) -> pd.DataFrame:
+    """In order of column, then row. A new level at the start of a run is not an event."""
+    rows = np.concatenate([part.jumps for part in driven]).astype(np.intp)
+    events = pd.DataFrame(
+        {
+            "signal": np.repeat(sampled.names, [len(part.jumps) for part in driven]),
+            "time": sampled.times[rows],
+            "jump": np.concatenate([np.diff(part.levels) for part in driven]),
+        }
+    )
+    if sampled.runs.any():
+        events["run"] = sampled.runs[rows]
+    return events[sampled.runs[rows] == sampled.runs[rows - 1]].reset_index(drop=True)
+
+
+def _explained(
+    sampled: Series, driven: Sequence[DrivenEquation], inputs: Floats
+) -> dict[str, float]:
+    predicted = np.column_stack([part.filters.predict(sampled) for part in driven]) + inputs
+    missed = np.nanmean((sampled.values - predicted) ** 2, axis=0)
+    variances = np.nanvar(sampled.values, axis=0)
+    shares = 1 - missed / np.where(variances > 0, variances, 1.0)
+    return {agent: float(shares[columns].mean()) for agent, columns in sampled.agents.items()}
