@@ -1,0 +1,100 @@
+"""The `lfnet` command.
+
+A command is a function in a module of its own, and one line in `COMMANDS`. Those modules import
+numpy and the like inside their functions, so that `--help` stays quick.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pkgutil import resolve_name
+from typing import Annotated
+
+import typer
+
+from lfnet.errors import InputError
+
+# A value is a function, or a `typer.Typer` of subcommands.
+COMMANDS: dict[str, str] = {
+    # "name": "lfnet.cli.module:function",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 0 done, 2 bad input, 1 something failed."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        with _notes_to_stderr():
+            return build_app()(list(arguments) or ["--help"], "lfnet", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)  # type: ignore[attr-defined]
+    except InputError as error:
+        return _fail(str(error), 2)
+    except OSError as error:
+        return _fail(str(error), 1)
+    except Exception as error:
+        if os.environ.get("LFNET_DEBUG"):
+            raise
+        return _fail(f"{type(error).__name__}: {error} (set LFNET_DEBUG=1 for a traceback)", 1)
+
+
+def build_app() -> typer.Typer:
+    """The application, with every command of `COMMANDS`."""
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name, path in COMMANDS.items():
+        command = resolve_name(path)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"lfnet {version('lfnet')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find which time series drive the others."""
+
+
+def _fail(message: str, status: int) -> int:
+    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    return status
+
+
+class _Notes(logging.Handler):
+    """Looks up standard error at each note, so that notes appear above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+@contextmanager
+def _notes_to_stderr() -> Iterator[None]:
+    logger, handler = logging.getLogger("lfnet"), _Notes()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

@@ -1,0 +1,33 @@
+"""CSV files whose text stays text in a spreadsheet."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts like a formula. A leading apostrophe prevents that.
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+\.?\d*([eE][+-]?\d+)?")
+
+
+def write_csv(table: pd.DataFrame, path: Path, *, index: bool = False) -> None:
+    """Write a table as UTF-8, with `index` as its first column if asked."""
+    if index:
+        table = table.reset_index(allow_duplicates=True)
+    safe = table.rename(columns=guarded)
+    for position, kind in enumerate(table.dtypes):
+        if kind.kind == "O":
+            safe.isetitem(position, safe.iloc[:, position].astype(object).map(guarded))
+    safe.to_csv(path, index=False, lineterminator="\n")
+
+
+def guarded(cell: object) -> object:
+    """The cell, behind an apostrophe if a spreadsheet would take it for a formula."""
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def unguarded(cell: object) -> object:
+    """The inverse of `guarded`, for reading such a file back."""
+    marked = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell)
+    return str(cell)[1:] if marked else cell
