@@ -1,0 +1,60 @@
+"""Progress on standard error: a bar on a terminal, an occasional line in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+from lfnet.parallel import progress_to
+
+_SECONDS_BETWEEN_LINES = 10.0
+
+
+def show_progress() -> AbstractContextManager[None]:
+    """Show the progress of the enclosed work, with the time left."""
+    return progress_to(_bar if Console(stderr=True).is_terminal else _lines)
+
+
+@contextmanager
+def _bar(label: str, total: int) -> Iterator[Callable[[], None]]:
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        speed_estimate_period=3600,
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)
+
+
+@contextmanager
+def _lines(label: str, total: int) -> Iterator[Callable[[], None]]:
+    console = Console(stderr=True)
+    start = shown = time.monotonic()
+    done = 0
+
+    def advance() -> None:
+        nonlocal done, shown
+        done += 1
+        now = time.monotonic()
+        if now - shown >= max(_SECONDS_BETWEEN_LINES, (now - start) / 10):
+            shown = now
+            left = timedelta(seconds=round((now - start) * (total - done) / done))
+            console.out(f"{label}: {done}/{total}, {left} left", highlight=False)
+
+    yield advance

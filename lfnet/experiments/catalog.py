@@ -1,0 +1,46 @@
+"""Everything that a spec can name. The validator, the JSON Schema and `lfnet list` read this."""
+
+from pathlib import Path
+
+from lfnet.registry import Entry, Registry
+
+
+def _entry(path: str, summary: str) -> Entry:
+    return Entry(f"lfnet.experiments.{path}", summary)
+
+
+# `problem:`, each a `Study`.
+PROBLEMS = Registry(
+    "problem",
+    single=_entry("leader_study:LeaderStudy", "The leaders of one target signal"),
+    shared=_entry("leader_study:LeaderStudy", "One set of leaders for all signals"),
+    network=_entry("network_study:NetworkStudy", "A sparse network with unknown inputs"),
+)
+
+# `data: {generator: NAME}`, each a `Generator`.
+GENERATORS = Registry(
+    "generator",
+    leader_follower=_entry(
+        "generators.leader_follower:LeaderFollower",
+        "Leaders, and followers with filters in domains",
+    ),
+)
+
+# `data: {KEY: ...}`, each a `Recording` with a field of that name.
+RECORDINGS = Registry(
+    "source of data",
+    file=_entry("files:DataFile", "A table on disk"),
+)
+
+# `figures: [{kind: NAME}]`, each a `Picture`.
+FIGURES = Registry(
+    "kind of figure",
+    curves=_entry("curves:Curves", "A metric against a swept key, with error bands"),
+)
+
+
+def bundled_specs() -> dict[str, Path]:
+    """The specs that ship with lfnet: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}

@@ -1,0 +1,152 @@
+"""How a kind of problem, a source of data or a kind of figure plugs into the runner.
+
+Each is a subclass of one of the classes here, and one line in a table of `catalog.py`. The
+fields of a `Settings` subclass are the keys that a spec may give.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from lfnet.errors import InputError
+from lfnet.registry import Registry
+from lfnet.series.series import Series
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lfnet.experiments.results import Results
+
+FILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
+
+
+class Settings(BaseModel):
+    """A validated part of a spec. A validator that raises `InputError` words its own message."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class DomainSettings(Settings):
+    """The set in which each filter lies. `radius` is a box's half-width or the longest semi-axis."""
+
+    type: Literal["ball", "box", "ellipsoid"] = "ball"
+    radius: float = Field(ge=0)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sample:
+    """One trial's data, and whatever is known of the truth.
+
+    links: the true graph (`source`, `target`, and any other columns), written as `truth.csv`.
+    domain: the filters' domains, as the methods take them.
+    target: the one signal to explain, in a single-output problem.
+    extras: anything else that a study wants from its sources, such as the true inputs.
+    """
+
+    series: Series
+    links: pd.DataFrame | None = None
+    leaders: list[str] | None = None
+    order: int | None = None
+    domain: Any = None
+    target: str | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Generator(Settings, ABC):
+    """`data: {generator: NAME, ...}`: fresh data for each trial, made on the worker."""
+
+    @abstractmethod
+    def generate(
+        self, rng: np.random.Generator, problem: str, domain: DomainSettings | None
+    ) -> Sample: ...
+
+    def check(self, problem: str, domain: DomainSettings | None) -> None:
+        """Raise `InputError`, before any work starts, if the rest of the spec does not suit."""
+
+    def memory(self) -> int:
+        """Roughly the bytes that a trial needs: a few copies of its lagged samples and filters."""
+        signals = getattr(self, "signals", None) or getattr(self, "nodes", 1)
+        taps = getattr(self, "order", 0) + 1
+        return 32 * signals * taps * (getattr(self, "samples", 1) + signals * taps)
+
+
+class Recording(Settings, ABC):
+    """`data: {file: ...}` and the like: read once, before the run, and sent to the workers."""
+
+    @abstractmethod
+    def read(self, folder: Path, problem: str, domain: DomainSettings | None) -> Sample:
+        """`folder` holds the spec. Raise `Unavailable` for public data that cannot be had."""
+
+
+class Unavailable(InputError):
+    """Public data that are not on this machine. The message says how to get them."""
+
+
+class Stop(Settings):
+    """Stop at an objective `within` this share above that of the method labelled `of`."""
+
+    within: float = Field(gt=0)
+    of: str
+
+
+class Method(Settings):
+    """An entry of `methods:`. A study's subclass adds its own settings."""
+
+    heuristic: str
+    solver: str = "auto"
+    label: str | None = Field(None, min_length=1, max_length=100)
+    stop: Stop | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is stored of one method on one trial.
+
+    metrics: columns of `trials.csv`. Leave out, or give None for, what does not apply.
+    status: the estimate's. `iteration_limit` and `time_limit` are marked in tables, and all
+        others are recorded as `ok`.
+    arrays: what a method with `stop: {of: this one}` needs besides the metrics.
+    details: tables for pictures. Those of trial 0 are written to `details/NAME.csv`.
+    """
+
+    metrics: Mapping[str, float | None]
+    status: str = "ok"
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+
+class Study(ABC):
+    """A kind of problem. `reference` is the same trial's outcome of the method in `stop.of`."""
+
+    method: ClassVar[type[Method]]
+    heuristics: ClassVar[Registry]
+    solvers: ClassVar[Registry]
+    metrics: ClassVar[Mapping[str, str]]  # every metric's name, in column order, and axis label
+
+    def check(self, method: Any, problem: str) -> None:
+        """Raise `InputError`, before any work starts, if the method does not suit the problem."""
+
+    @abstractmethod
+    def run(self, method: Any, sample: Sample, reference: Outcome | None) -> Any:
+        """Apply the method. This call alone is timed, and repeated if it had to compile."""
+
+    @abstractmethod
+    def score(self, method: Any, sample: Sample, answer: Any, reference: Outcome | None) -> Outcome:
+        """Judge what `run` returned."""
+
+
+class Picture(Settings, ABC):
+    """An entry of `figures:`, saved as NAME.png and NAME.pdf."""
+
+    name: str | None = Field(None, pattern=FILE_NAME)
+    caption: str = ""
+
+    @abstractmethod
+    def draw(self, results: "Results") -> "Figure":
+        """Draw from `results.summary`, `.trials` and `.detail(NAME)`, which are the CSVs."""

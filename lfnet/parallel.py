@@ -1,0 +1,142 @@
+"""Where independent tasks run, and who hears of their progress."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+from lfnet.errors import InputError, check_number
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Given a label and a number of tasks, a context whose value is called once per finished task.
+Listener = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+_SECONDS_BEFORE_WORKERS = 1.0  # about what it costs to start them
+
+
+@dataclass(frozen=True)
+class _Pool:
+    jobs: int = 1
+    client: Any = None
+
+
+_SERIAL = _Pool()
+_pool: ContextVar[_Pool] = ContextVar("pool", default=_SERIAL)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+@contextmanager
+def workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[None]:
+    """Run the enclosed work on `jobs` processes (None or -1: one a core), or on a dask cluster."""
+    if jobs is None or jobs == -1:
+        jobs = cpu_count()
+    check_number("jobs", jobs, 1, whole=True)
+    with _connect(cluster) if cluster else nullcontext() as client:
+        with _setting(_pool, _Pool(jobs, client)):
+            yield
+
+
+def progress_to(listener: Listener | None) -> AbstractContextManager[None]:
+    """Report the progress of the enclosed work to `listener`."""
+    return _setting(_listener, listener)
+
+
+def progress(label: str, total: int) -> AbstractContextManager[Callable[[], None]]:
+    """A context whose value is to be called as each of `total` steps ends."""
+    listener = _listener.get()
+    return listener(label, total) if listener and label else nullcontext(lambda: None)
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], label: str = ""
+) -> list[Result]:
+    """`function` of each item, in order, with one BLAS thread a task. Nested calls are serial.
+
+    Without a cluster the first tasks run in this process. That compiles their kernels once,
+    and spares a short job the cost of starting workers.
+    """
+    tasks, pool = list(items), _pool.get()
+    results: list[Result] = []
+    with progress(label, len(tasks)) as advance:
+        if pool.client is None:
+            handover = time.monotonic() + _SECONDS_BEFORE_WORKERS
+            with _alone():
+                for position, item in enumerate(tasks):
+                    if pool.jobs > 1 and position < len(tasks) - 1 and time.monotonic() > handover:
+                        break
+                    results.append(function(item))
+                    advance()
+        if rest := tasks[len(results) :]:
+            for result in _spread(pool, "loky", "generator", partial(_run_alone, function), rest):
+                results.append(result)
+                advance()
+    return results
+
+
+def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Results as they finish, for tasks that wait on a process of their own.
+
+    Items are drawn only as they are needed. Without a cluster each job is a thread.
+    """
+    return _spread(_pool.get(), "threading", "generator_unordered", function, items)
+
+
+def _spread(
+    pool: _Pool, local: str, order: str, function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    if pool.client is None:
+        run = Parallel(pool.jobs, backend=local, return_as=order)
+    else:
+        from lfnet.cluster import Backend
+
+        run = Parallel(-1, backend=Backend(pool.client), return_as=order)
+    # Bound items travel inside their task. As arguments, large ones would be stored on a single
+    # dask worker and be lost with it.
+    return run(delayed(partial(function, item))() for item in items)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    with _setting(_pool, _SERIAL), progress_to(None), threadpool_limits(1):
+        yield
+
+
+def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
+    with _alone():
+        return function(item)
+
+
+def _connect(address: str) -> AbstractContextManager[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a cluster needs dask: pip install 'lfnet[cluster]'") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no dask scheduler answers at {address}; give the address that "
+            "`dask scheduler` prints, such as tcp://HOST:8786"
+        ) from None
+    if not client.nthreads():
+        logging.getLogger("lfnet").info("Waiting for the cluster's first worker.")
+        client.wait_for_workers(1)
+    return client
