@@ -9,82 +9,115 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 
 from lfnet.arrays import Floats
-from lfnet.report.layout import LABEL_LETTERS, Layout
-from lfnet.report.style import GREY, INK, plain
+from lfnet.report.layout import HALF_HEIGHT, LABEL_LETTERS, LABEL_SIZE, Layout
+from lfnet.report.style import FAINT, INK, plain
 
-_CLEARANCE = 6.5
-_BACKING = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
+_DEFAULTS = {
+    "strength": 0.7,
+    "label": "",
+    "colour": INK,
+    "faint": False,
+    "dashed": False,
+    "directed": True,
+}
+_BACKING = {"boxstyle": "square,pad=0.1", "facecolor": "white", "linewidth": 0}
+_BEND = 0.1
+_STRAIGHT_END = 44
+_ALONG = np.linspace(0, 1, 13)[:, None]
 
 
 def draw_graph(
     axes: Axes, edges: pd.DataFrame, layout: Layout, highlight: Mapping[str, str] | None = None
 ) -> None:
-    """Draw the nodes of `layout` and the links between them.
+    """Draw the nodes of `layout` and the links between them, scaled to fit the axes.
 
     `edges` has `source` and `target`, and any of: `strength` (the line's width), `label`,
     `colour`, `faint`, `dashed` and `directed`. `highlight` gives some nodes a colour.
     """
+    room = np.array(axes.bbox.size) * 72 / axes.figure.dpi
+    scale = min(*(room / np.ptp(layout.bounds, axis=0)), 1.4)
     if len(edges):
-        _draw_links(axes, edges, layout)
-    _draw_nodes(axes, layout, highlight or {})
+        _draw_links(axes, edges, layout, scale)
+    _draw_nodes(axes, layout, highlight or {}, scale)
     (left, bottom), (right, top) = layout.bounds
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     axes.set_axis_off()
 
 
-def _draw_nodes(axes: Axes, layout: Layout, highlight: Mapping[str, str]) -> None:
-    colours = [highlight.get(node, GREY) for node in layout.nodes]
-    sizes = [110 if node in highlight else 42 for node in layout.nodes]
-    axes.scatter(*layout.positions.T, s=sizes, c=colours, edgecolors="white", zorder=4)
-    for node, position, outward in zip(layout.nodes, layout.positions, layout.outward, strict=True):
-        side, rise = np.sign(outward.round(1)).astype(int)
+def _draw_nodes(axes: Axes, layout: Layout, highlight: Mapping[str, str], scale: float) -> None:
+    angles = np.linspace(-np.pi / 2, np.pi / 2, 9)
+    cap = HALF_HEIGHT * np.column_stack([np.cos(angles) - 1, np.sin(angles)])
+    caps = cap + layout.half_widths[:, None, None] * [1, 0]
+    outlines = layout.positions[:, None] + np.concatenate([caps, -caps], axis=1)
+    fills = [highlight.get(node, "#F3F5F7") for node in layout.nodes]
+    rims = [highlight.get(node, FAINT) for node in layout.nodes]
+    axes.add_collection(PolyCollection(list(outlines), fc=fills, ec=rims, lw=0.7, zorder=4))
+    for node, (x, y) in zip(layout.nodes, layout.positions, strict=True):
         axes.text(
-            *(position + outward * (9 if node in highlight or side else 6)),
+            x,
+            y - 0.35 * LABEL_SIZE,
             plain(node, LABEL_LETTERS),
-            ha=("center", "left", "right")[side],
-            va=("center", "bottom", "top")[rise],
-            color=highlight.get(node, INK),
+            ha="center",
+            size=LABEL_SIZE * scale,
+            color="white" if node in highlight else INK,
             weight="bold" if node in highlight else "normal",
-            bbox=_BACKING if rise else None,
             zorder=5,
         )
 
 
-def _draw_links(axes: Axes, edges: pd.DataFrame, layout: Layout) -> None:
-    defaults = {"strength": 1.0, "label": "", "colour": INK}
-    defaults |= {"faint": False, "dashed": False, "directed": True}
-    links = edges.reindex(columns=["source", "target", *defaults]).astype(object)
-    links = links.where(links.notna(), pd.Series(defaults), axis=1)
+def _draw_links(axes: Axes, edges: pd.DataFrame, layout: Layout, scale: float) -> None:
+    links = edges.reindex(columns=["source", "target", *_DEFAULTS]).astype(object)
+    links = links.where(links.notna(), pd.Series(_DEFAULTS), axis=1)
     links = links.sort_values("faint", ascending=False, kind="stable")
     faint, directed = links["faint"].to_numpy(bool), links["directed"].to_numpy(bool)
-    strengths = np.minimum(links["strength"].to_numpy(float), 1)
-    widths = np.where(faint, 0.6, 0.6 + 1.2 * strengths)
+    widths = np.where(faint, 0.6, 0.6 + np.minimum(links["strength"].to_numpy(float), 1))
     colours = to_rgba_array(links["colour"].tolist())
-    colours[:, 3] = np.where(faint, np.clip(12 / max(faint.sum(), 1) ** 0.75, 0.1, 0.3), 0.9)
+    colours[:, 3] = np.where(faint, np.clip(2.5 / max(faint.sum(), 1) ** 0.5, 0.08, 0.35), 1)
 
-    curves = _curves(links, layout)
-    heads = _heads(curves, 4.5 + 2 * widths)
-    curves[directed, -1] = heads[directed, 1:].mean(axis=1)
-    styles = ["--" if dashed else "-" for dashed in links["dashed"]]
-    axes.add_collection(LineCollection(list(curves), colors=colours, lw=widths, linestyles=styles))
-    axes.add_collection(PolyCollection(list(heads[directed]), facecolors=colours[directed], lw=0))
-    for curve, label, colour in zip(curves, links["label"], links["colour"], strict=True):
+    number = pd.Index(layout.nodes).get_indexer
+    route = _sideways_curves if layout.sideways else _bent_curves
+    curves = route(layout, number(links["source"]), number(links["target"]))
+    heads = _heads(curves, 4 + 2 * widths)[directed]
+    curves[directed, -1] = heads[:, 1:].mean(axis=1)
+    dashes = ["--" if dashed else "-" for dashed in links["dashed"]]
+    axes.add_collection(LineCollection(list(curves), colors=colours, lw=widths * scale, ls=dashes))
+    axes.add_collection(PolyCollection(list(heads), fc=colours[directed], lw=0, zorder=2))
+
+    spots = curves[:, -2:].mean(axis=1) if layout.sideways else curves[:, 6]
+    style = {"size": 7.5 * scale, "ha": "center", "va": "center", "bbox": _BACKING}
+    for (x, y), label, colour in zip(spots, links["label"], links["colour"], strict=True):
         if label:
-            x, y = curve[-3] if layout.bend else 0.13 * curve[0] + 0.87 * curve[-1]
-            style = {"size": 7.5, "ha": "center", "va": "center", "bbox": _BACKING | {"alpha": 1}}
             axes.text(x, y, plain(label), color=colour, **style)
 
 
-def _curves(links: pd.DataFrame, layout: Layout) -> Floats:
+def _bent_curves(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> Floats:
     """(links, points, 2). Curves bend to their left, which parts the two directions of a pair."""
-    number = pd.Index(layout.nodes).get_indexer
-    starts, ends = (layout.positions[number(links[end])] for end in ("source", "target"))
-    middles = (starts + ends) / 2 + layout.bend * _left_of(ends - starts)
-    starts = starts + _CLEARANCE * _unit(middles - starts)
-    ends = ends + _CLEARANCE * _unit(middles - ends)
-    along = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.72, 1] if layout.bend else [0, 1])
-    weights = np.column_stack([(1 - along) ** 2, 2 * along * (1 - along), along**2])
-    return weights @ np.stack([starts, middles, ends], axis=1)
+    starts, ends = layout.positions[sources], layout.positions[targets]
+    middles = (starts + ends) / 2 + _BEND * _left_of(ends - starts)
+    starts, ends = _rim(layout, sources, middles), _rim(layout, targets, middles)
+    middles = (starts + ends) / 2 + _BEND * _left_of(ends - starts)
+    weights = np.hstack([(1 - _ALONG) ** 2, 2 * _ALONG * (1 - _ALONG), _ALONG**2])
+    curves = weights @ np.stack([starts, middles, ends], axis=1)
+    return np.delete(curves, [-3, -2], axis=1)  # the last stretch must be longer than the head
+
+
+def _sideways_curves(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> Floats:
+    """(links, points, 2): an S from side to side, with a level end that has room for a label."""
+    starts, ends = layout.positions[sources], layout.positions[targets]
+    heading = np.where(ends[:, :1] > starts[:, :1], 1, -1) * [1, 0]
+    starts = starts + heading * layout.half_widths[sources, None]
+    ends = ends - heading * (layout.half_widths[targets, None] + 1)
+    level = ends - heading * _STRAIGHT_END
+    eased = np.hstack([_ALONG, 0.5 * _ALONG + 0.5 * np.sin(_ALONG * np.pi / 2)])
+    return np.concatenate([starts[:, None] + eased * (level - starts)[:, None], ends[:, None]], 1)
+
+
+def _rim(layout: Layout, nodes: np.ndarray, towards: Floats) -> Floats:
+    """(links, 2): where the line from each node's centre to a point leaves the node."""
+    heading = _unit(towards - layout.positions[nodes])
+    across, up = np.abs(heading).T
+    reach = ((across / layout.half_widths[nodes]) ** 4 + (up / HALF_HEIGHT) ** 4) ** -0.25
+    return layout.positions[nodes] + heading * (reach[:, None] + 1)
 
 
 def _heads(curves: Floats, lengths: Floats) -> Floats:

@@ -1,34 +1,41 @@
-"""Where a graph's nodes go, so that no two labels overlap. Lengths are in points."""
+"""Where a graph's nodes go, so that no two overlap. Lengths are in points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from lfnet.arrays import Floats
+from lfnet.report.style import styled
+from lfnet.report.text import printable
 
-LABEL_LETTERS = 26
-_LETTER_WIDTH = 6.0
-_MOST_ON_A_RING = 12
+LABEL_LETTERS = 30
+LABEL_SIZE = 9
+HALF_HEIGHT = 7.5
+_MOST_ON_A_RING = 10
+_WIDEST = 860
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Nodes, their (nodes, 2) positions, and the (nodes, 2) unit directions of their labels."""
+    """Nodes, their (nodes, 2) centres and their half widths.
+
+    With `sideways`, links leave and enter at the nodes' sides, as suits columns.
+    """
 
     nodes: list[str]
     positions: Floats
-    outward: Floats
-    bend: float = 0.12
+    half_widths: Floats
+    sideways: bool = False
 
     @property
     def bounds(self) -> Floats:
-        """(2, 2): the lower left and upper right corners of the drawing, labels included."""
-        halves = np.array([[_label_width(node) / 2, 7.0] for node in self.nodes])
-        centres = self.positions + self.outward * (halves + 9)
-        corners = np.vstack([self.positions, centres - halves, centres + halves])
-        return np.array([corners.min(axis=0) - 14, corners.max(axis=0) + 14])
+        """(2, 2): the lower left and upper right corners of the drawing."""
+        halves = np.column_stack([self.half_widths, np.full(len(self.nodes), HALF_HEIGHT)]) + 10
+        return np.array([(self.positions - halves).min(0), (self.positions + halves).max(0)])
 
 
 def arrange(nodes: Sequence[str], edges: pd.DataFrame) -> Layout:
@@ -37,48 +44,61 @@ def arrange(nodes: Sequence[str], edges: pd.DataFrame) -> Layout:
 
 
 def ring(nodes: Sequence[str]) -> Layout:
-    """Clockwise from the top, in the order given."""
+    """Clockwise from the left, in the order given."""
+    halves = _half_widths(nodes)
     angles = 2 * np.pi * np.arange(len(nodes)) / len(nodes)
-    outward = np.column_stack([np.sin(angles), np.cos(angles)])
-    return Layout(list(nodes), outward * (60 + 7 * len(nodes)), outward)
+    radius = 45 + 9 * len(nodes)
+    across = max(radius + halves.max(), halves.max() * len(nodes) / 2.6)
+    positions = np.column_stack([-across * np.cos(angles), radius * np.sin(angles)])
+    return Layout(list(nodes), positions, halves)
 
 
 def columns(leaders: Sequence[str], followers: Sequence[str], both_sides: bool) -> Layout:
     """Leaders in one column. Followers in order to their right, or in turn on both sides."""
-    rows = np.arange(len(followers)) // (1 + both_sides)
-    sides = np.where(np.arange(len(followers)) % (1 + both_sides), -1.0, 1.0)
-    pitch = np.clip(220 / (rows.max(initial=0) + 1), 12.5, 40)
-    height = max(pitch * (rows.max(initial=0) + 1), 30 * len(leaders))
-    across = np.clip(0.7 * height, 200, 290)
+    rows, flipped = np.divmod(np.arange(len(followers)), 1 + both_sides)
+    count = rows.max(initial=0) + 1
+    height = max(np.clip(200 / count, 2 * HALF_HEIGHT + 1.5, 40) * count, 24 * len(leaders))
+    inner, outer = _half_widths(leaders).max(), _half_widths(followers).max(initial=0)
+    across = inner + outer + np.clip(0.7 * height, 170, 280)
     left = [(0, -height * (row + 0.5) / len(leaders)) for row in range(len(leaders))]
-    right = np.column_stack([across * sides, -height * (rows + 0.5) / (rows.max(initial=0) + 1)])
-    outward = [(0, 1) if both_sides else (-1, 0)] * len(leaders) + [(side, 0) for side in sides]
-    return Layout([*leaders, *followers], np.vstack([left, right]), np.array(outward), bend=0.0)
+    right = np.column_stack([across * (1 - 2 * flipped), -height * (rows + 0.5) / count])
+    halves = np.repeat([inner, outer], [len(leaders), len(followers)])
+    return Layout([*leaders, *followers], np.vstack([left, right]), halves, sideways=True)
 
 
 def _grid(nodes: list[str], edges: pd.DataFrame) -> Layout:
+    """Rows are staggered like bricks. Nodes without links fill rows of their own at the bottom."""
     from scipy.optimize import linear_sum_assignment
 
-    cell = np.array([max(max(map(_label_width, nodes)) + 8, 46), 34])
-    room = (2.0 if len(nodes) > 60 else 3.5) * len(nodes)
-    wide = int(np.clip(np.sqrt(room * cell[1] / cell[0] * 1.3), 3, max(900 // cell[0], 3)))
-    across, down = np.meshgrid(np.arange(wide), np.arange(np.ceil(room / wide)))
-    cells = np.column_stack([(across + down % 2 / 2).ravel(), down.ravel()]) * cell
-    spread = _stress_layout(_hops(nodes, edges))
-    wanted = (spread - spread.min(axis=0)) / np.ptp(spread, axis=0) * cells.max(axis=0)
-    _, taken = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
-    return Layout(nodes, cells[taken], np.tile([0.0, 1.0], (len(nodes), 1)))
+    halves = _half_widths(nodes)
+    crowded = len(nodes) > 60
+    cell = np.array([2 * halves.max() + 20, 36] if crowded else [2 * halves.max() + 40, 54])
+    linked = np.isin(nodes, edges[["source", "target"]].to_numpy(str))
+    room = 1.8 * linked.sum()
+    square = np.sqrt(1.4 * max(room, len(nodes)) * cell[1] / cell[0])
+    wide = max(int(min(square, _WIDEST / cell[0])), 3)
+    tall = int(np.ceil(room / wide))
+    positions = np.empty((len(nodes), 2))
+    if linked.any():
+        down, across = np.divmod(np.arange(wide * tall), wide)
+        cells = np.column_stack([across + down % 2 / 2, -down]) * cell
+        spread = _evened(_stress_layout(_hops(pd.Index(nodes)[linked], edges)))
+        wanted = cells.min(axis=0) + spread * np.ptp(cells, axis=0)
+        _, taken = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
+        positions[linked] = cells[taken]
+    down, across = np.divmod(np.arange((~linked).sum()), wide)
+    positions[~linked] = np.column_stack([across, -tall - down / 2]) * cell
+    return Layout(nodes, positions, halves)
 
 
-def _hops(nodes: list[str], edges: pd.DataFrame) -> Floats:
-    """(nodes, nodes): links on the shortest path, and a little more than any where none exists."""
+def _hops(nodes: pd.Index, edges: pd.DataFrame) -> Floats:
+    """(nodes, nodes): links on the shortest path. Far and unconnected pairs count alike."""
     from scipy.sparse.csgraph import shortest_path
 
-    number = pd.Index(nodes).get_indexer
     linked = np.zeros((len(nodes), len(nodes)))
-    linked[number(edges["source"]), number(edges["target"])] = 1
+    linked[nodes.get_indexer(edges["source"]), nodes.get_indexer(edges["target"])] = 1
     hops = shortest_path(linked, directed=False, unweighted=True)
-    return np.minimum(hops, max(0.7 * hops[np.isfinite(hops)].max() + 1, 4))
+    return np.minimum(hops, max(np.sqrt(len(nodes)), 3))
 
 
 def _stress_layout(hops: Floats) -> Floats:
@@ -89,12 +109,22 @@ def _stress_layout(hops: Floats) -> Floats:
     points += np.random.default_rng(0).normal(scale=0.1, size=points.shape)
     weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
-    for _ in range(80):
+    for _ in range(120):
         across, down = points.T[:, :, None] - points.T[:, None, :]
-        pulls = weights * hops / (np.hypot(across, down) + 1e-9)
+        pulls = weights * hops / (np.sqrt(across**2 + down**2) + 1e-9)
         points = inverse @ (pulls.sum(axis=1)[:, None] * points - pulls @ points)
     return points
 
 
-def _label_width(node: str) -> float:
-    return _LETTER_WIDTH * min(len(str(node)), LABEL_LETTERS)
+def _evened(points: Floats) -> Floats:
+    """The points within the unit square, moved most of the way to an even spread."""
+    ranks = points.argsort(axis=0).argsort(axis=0) / (len(points) - 1)
+    return 0.7 * ranks + 0.3 * (points - points.min(axis=0)) / np.ptp(points, axis=0)
+
+
+@styled()
+def _half_widths(nodes: Sequence[str]) -> Floats:
+    font = FontProperties(size=LABEL_SIZE)
+    measure = text_to_path.get_text_width_height_descent
+    widths = np.array([measure(printable(node, LABEL_LETTERS), font, False)[0] for node in nodes])
+    return np.maximum(0.55 * widths + 4, HALF_HEIGHT + 2)
