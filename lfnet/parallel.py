@@ -49,9 +49,9 @@ def workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[Non
     if jobs is None or jobs == -1:
         jobs = cpu_count()
     check_number("jobs", jobs, 1, whole=True)
-    with _connect(cluster) if cluster else nullcontext() as client:
-        with _setting(_pool, _Pool(jobs, client)):
-            yield
+    connection = _connect(cluster) if cluster else nullcontext()
+    with connection as client, _setting(_pool, _Pool(jobs, client)):
+        yield
 
 
 def progress_to(listener: Listener | None) -> AbstractContextManager[None]:

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from lfnet.errors import InputError
 from lfnet.registry import Registry
 from lfnet.series.series import Series
+from lfnet.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,14 +27,8 @@ if TYPE_CHECKING:
 FILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 
 
-class Settings(BaseModel):
-    """A validated part of a spec. A validator that raises `InputError` words its own message."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class DomainSettings(Settings):
-    """The set in which each filter lies. `radius` is a box's half-width or the longest semi-axis."""
+    """Where each filter lies. `radius` is the longest semi-axis, or a box's half-width."""
 
     type: Literal["ball", "box", "ellipsoid"] = "ball"
     radius: float = Field(ge=0)
@@ -73,7 +68,7 @@ class Generator(Settings, ABC):
         """Roughly the bytes that a trial needs: a few copies of its lagged samples and filters."""
         signals = getattr(self, "signals", None) or getattr(self, "nodes", 1)
         taps = getattr(self, "order", 0) + 1
-        return 32 * signals * taps * (getattr(self, "samples", 1) + signals * taps)
+        return 32 * signals * taps * (getattr(self, "samples", 1) + signals)
 
 
 class Recording(Settings, ABC):
@@ -129,7 +124,7 @@ class Study(ABC):
     solvers: ClassVar[Registry]
     metrics: ClassVar[Mapping[str, str]]  # every metric's name, in column order, and axis label
 
-    def check(self, method: Any, problem: str) -> None:
+    def check(self, method: Any, problem: str) -> None:  # noqa: B027
         """Raise `InputError`, before any work starts, if the method does not suit the problem."""
 
     @abstractmethod
