@@ -1,0 +1,178 @@
+"""The leader problem (10). The single-output problem (3) is the case of one target."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.errors import InputError
+from lfnet.leaders.domains import Domain, FilterSets, Pairs
+from lfnet.series.lagged import LaggedProducts, lagged, require_rows, usable_rows
+from lfnet.series.series import Series
+
+# Sources, as positions in `Problem.sources`.
+Leaders = tuple[int, ...]
+
+# 2 GB of doubles, for the lagged samples and for the domains.
+_MAX_CELLS = 2**28
+
+
+class PackedSets(NamedTuple):
+    """`FilterSets` with the pairs along one last axis, source by source, so that kernels vectorise.
+
+    center: (taps, pairs). factor: (taps, taps, pairs). boxed: (pairs,).
+    """
+
+    center: Floats
+    factor: Floats
+    boxed: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Choose at most `max_leaders` sources, and filters in their domains, to fit the targets.
+
+    design: (taps, sources, rows), each source at each delay.
+    outputs: (rows, targets).
+    sources, targets: their column numbers in the series, ascending.
+    sets: each pair's domain, or None for free filters. A signal's domain onto itself is the single
+        filter that copies it.
+    required: sources that must lead.
+    skip_links: whether a leader may skip a follower, as in (10), or must reach all, as in (11).
+
+    Filters are held as (taps, sources, targets).
+    """
+
+    design: Floats
+    outputs: Floats
+    sources: Ints
+    targets: Ints
+    sets: FilterSets | None
+    max_leaders: int
+    required: Leaders = ()
+    skip_links: bool = False
+
+    @classmethod
+    def build(
+        cls,
+        series: Series,
+        order: int,
+        max_leaders: int,
+        domain: Domain | None,
+        *,
+        target: int | None = None,
+        forbidden: tuple[int, ...] = (),
+        intercept: bool = False,
+    ) -> Self:
+        """The problem on a series. `target` and `forbidden` are column numbers."""
+        count = len(series.names)
+        targets = np.arange(count) if target is None else np.array([target])
+        sources = np.delete(np.arange(count), [*forbidden, *([] if target is None else [target])])
+        if max_leaders > len(sources):
+            raise InputError(
+                f"{max_leaders} leaders were asked for, but only {len(sources)} signals can lead; "
+                "lower max_leaders"
+            )
+        _check_size(len(series.values), count, len(targets), order + 1)
+        samples = _samples(series, order, intercept)
+        sets = None
+        if domain is not None:
+            sets = domain.sets(Pairs(count, order + 1, sources, targets))
+            itself = sources[:, None] == targets
+            sets.center[itself], sets.factor[itself] = np.eye(order + 1)[0], 0.0
+        outputs = np.ascontiguousarray(samples[0, targets].T)
+        return cls(samples.take(sources, axis=1), outputs, sources, targets, sets, max_leaders)
+
+    def single_output(self, target: int) -> Self:
+        """The problem (3) of one target, given by position. Every other source may lead it."""
+        kept = np.flatnonzero(self.sources != self.targets[target])
+        return replace(
+            self,
+            design=self.design.take(kept, axis=1),
+            outputs=self.outputs.take([target], axis=1),
+            sources=self.sources[kept],
+            targets=self.targets[[target]],
+            sets=self.sets and FilterSets(*(array[kept, target, None] for array in self.sets)),
+            max_leaders=min(self.max_leaders, len(kept)),
+            required=tuple(np.flatnonzero(np.isin(kept, self.required)).tolist()),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """That of the filters: (taps, sources, targets)."""
+        return len(self.design), len(self.sources), len(self.targets)
+
+    @property
+    def matrix(self) -> Floats:
+        """(taps * sources, rows): the transpose of the paper's `A`."""
+        return self.design.reshape(-1, len(self.outputs))
+
+    @cached_property
+    def own_target(self) -> Ints:
+        """(sources,) each source's position among the targets, or -1."""
+        places = np.searchsorted(self.targets, self.sources).clip(max=len(self.targets) - 1)
+        return np.where(self.targets[places] == self.sources, places, -1)
+
+    @cached_property
+    def energy(self) -> float:
+        """The objective with no leaders: half the targets' sum of squares."""
+        return float(np.vdot(self.outputs, self.outputs)) / 2
+
+    @cached_property
+    def packed(self) -> PackedSets:
+        """The domains in the kernels' layout."""
+        if self.sets is None:
+            raise InputError(
+                "the relaxation needs a domain for the filters; give one, or use a method that "
+                "needs none (auto, swap or exact)"
+            )
+        taps = len(self.design)
+        return PackedSets(
+            self.sets.center.reshape(-1, taps).T.copy(),
+            self.sets.factor.reshape(-1, taps, taps).transpose(1, 2, 0).copy(),
+            self.sets.boxed.ravel(),
+        )
+
+    def others(self, leaders: Leaders) -> list[int]:
+        """The sources that are not among `leaders`."""
+        return [source for source in range(len(self.sources)) if source not in leaders]
+
+    def residual(self, filters: Floats) -> Floats:
+        """(rows, targets): fitted values less outputs."""
+        return self.matrix.T @ filters.reshape(-1, len(self.targets)) - self.outputs
+
+
+def _check_size(rows: int, signals: int, targets: int, taps: int) -> None:
+    columns = signals * taps
+    cells = max(min(rows, columns) * columns, columns * taps * targets)
+    if cells > _MAX_CELLS:
+        raise InputError(
+            f"{signals} signals at order {taps - 1} need arrays of {cells * 8 / 2**30:.0f} GB, "
+            "and the limit is 2 GB; use fewer signals, a lower order, or the method auto"
+        )
+
+
+def _samples(series: Series, order: int, intercept: bool) -> Floats:
+    """(taps, columns, rows): the lagged samples, or fewer rows with the same inner products."""
+    rows = usable_rows(series, order)
+    require_rows(rows, 1 + intercept, order)
+    count, taps = len(series.names), order + 1
+    values = series.values - series.values[rows].mean(axis=0) if intercept else series.values
+    if len(rows) <= count * taps:
+        samples = np.ascontiguousarray(lagged(values, rows, range(taps)).T)
+        return samples - samples.mean(axis=-1, keepdims=True) if intercept else samples
+    columns = np.arange(count)
+    products = LaggedProducts(values, rows, order, centre=intercept).block(columns, columns)
+    gram = products.transpose(1, 0, 3, 2).reshape(taps * count, -1)
+    return _root(gram).reshape(taps, count, -1)
+
+
+def _root(gram: Floats) -> Floats:
+    """`R` with `R R' = gram`, by a pivoted Cholesky factorisation, which allows any rank."""
+    norms = np.sqrt(gram.diagonal().clip(np.finfo(float).tiny))
+    triangle, pivots, rank, _ = dpstrf(gram / np.outer(norms, norms), lower=True)
+    root = np.tril(triangle)[np.argsort(pivots), : max(rank, 1)]
+    return np.ascontiguousarray(root * norms[:, None])

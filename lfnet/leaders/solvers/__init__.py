@@ -1,0 +1,1 @@
+"""Solvers of the convex relaxation, (5) and (12)."""
