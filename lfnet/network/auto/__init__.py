@@ -1,0 +1,1 @@
+"""The default network fit: a likelihood search over links and jumps."""

@@ -1,0 +1,340 @@
+"""The compiled search for one target's links and jumps.
+
+Every possible regressor has a number: first the lagged columns of the Gram matrix, then one unit
+step for each row. A *term* is a range of these numbers: some lags of one agent, or a single step.
+The search keeps a Cholesky factor of the chosen regressors, extended over all the others, so that
+adding or removing one costs a single pass and every candidate's gain can be read off.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.jit import kernel
+
+# Shares of a signal's variance. The first keeps collinear regressors solvable; the second is the
+# least noise believed, which stops the search from explaining rounding errors.
+RIDGE = 1e-12
+NOISE_FLOOR = 1e-9
+# A rival must win by this much, so that rounding never decides a tie.
+_MARGIN = 1e-3
+_MAX_PASSES = 12
+
+
+class Regressors(NamedTuple):
+    """The lagged columns, in order of agent, then lag, then the agent's own columns.
+
+    gram: their inner products, over the rows that all targets start from.
+    values: (columns, samples), standardised. totals: its running sums, starting at 0.
+    owners, columns, lags: what each lagged column holds.
+    starts, widths: each agent's first lagged column, and its number of plain columns.
+    """
+
+    gram: Floats
+    values: Floats
+    totals: Floats
+    owners: Ints
+    columns: Ints
+    lags: Ints
+    starts: Ints
+    widths: Ints
+
+
+class Target(NamedTuple):
+    """One agent's problem. Prices are in units of the likelihood ratio statistic.
+
+    rows, dropped: the Gram matrix's rows that this target keeps, and those that it does not.
+    prices: (agents, 2, lags), of lags 1 to d (index 0) and of lag d alone (index 1).
+    spacing: the fewest rows between jumps. capacity: the most regressors.
+    """
+
+    agent: int
+    rows: Ints
+    dropped: Ints
+    prices: Floats
+    jump_price: float
+    spacing: int
+    capacity: int
+
+
+class Factor(NamedTuple):
+    """What is left of the inner products once the chosen regressors are taken out.
+
+    basis: (capacity, regressors), the Cholesky factor. pivots: the regressor of each of its rows.
+    band: `band[j, i]` is the product of regressors i and i + j.
+    cross: (target's columns, regressors). size: (1,), the rows of `basis` in use.
+    """
+
+    basis: Floats
+    pivots: Ints
+    band: Floats
+    steps: Floats
+    cross: Floats
+    size: Ints
+
+
+@kernel
+def _add_scaled(out: Floats, scale: float, vector: Floats) -> None:
+    for i in range(len(out)):
+        out[i] += scale * vector[i]
+
+
+@kernel
+def _add_product(out: Floats, scale: float, left: Floats, right: Floats) -> None:
+    for i in range(len(out)):
+        out[i] += scale * left[i] * right[i]
+
+
+@kernel
+def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> None:
+    """The inner products of one regressor with all, over the target's rows."""
+    rows, lagged = target.rows, len(data.lags)
+    out[:] = 0.0
+    if chosen < lagged:
+        signal, lag = data.values[data.columns[chosen]], data.lags[chosen]
+        _add_scaled(out[:lagged], 1.0, data.gram[chosen])
+        for row in target.dropped:
+            for i in range(lagged):
+                out[i] -= signal[row - lag] * data.values[data.columns[i], row - data.lags[i]]
+        total = 0.0
+        for at in range(len(rows) - 1, -1, -1):
+            total += signal[rows[at] - lag]
+            out[lagged + at] = total
+        return
+    first = chosen - lagged
+    for at in range(len(rows)):
+        out[lagged + at] = len(rows) - max(at, chosen - lagged)
+        if at >= first and (at + 1 == len(rows) or rows[at + 1] > rows[at] + 1):
+            for i in range(lagged):
+                column, lag = data.columns[i], data.lags[i]
+                out[i] += data.totals[column, rows[at] + 1 - lag]
+                out[i] -= data.totals[column, rows[first] - lag]
+            first = at + 1
+
+
+@kernel
+def _account(factor: Factor, row: Floats, own: int, sign: float) -> None:
+    """Take a row of the factor out of the remaining products (sign -1), or put it back (+1)."""
+    lagged = factor.band.shape[1]
+    for j in range(len(factor.band)):
+        _add_product(factor.band[j, : lagged - j], sign, row, row[j:])
+    _add_product(factor.steps, sign, row[lagged:], row[lagged:])
+    for column in range(len(factor.cross)):
+        _add_scaled(factor.cross[column], sign * row[own + column], row)
+
+
+@kernel
+def _push(data: Regressors, target: Target, factor: Factor, first: int, stop: int) -> None:
+    """Add regressors `first` to `stop - 1`."""
+    ridge = RIDGE * len(target.rows)
+    for chosen in range(first, stop):
+        size = factor.size[0]
+        row = factor.basis[size]
+        _products(data, target, chosen, row)
+        for earlier in range(size):
+            _add_scaled(row, -factor.basis[earlier, chosen], factor.basis[earlier])
+        row[chosen] = max(row[chosen], 0.0) + ridge
+        scale = 1 / np.sqrt(row[chosen])
+        for i in range(len(row)):
+            row[i] *= scale
+        factor.pivots[size] = chosen
+        factor.size[0] += 1
+        _account(factor, row, data.starts[target.agent], -1.0)
+
+
+@kernel
+def _pop(data: Regressors, target: Target, factor: Factor, count: int) -> None:
+    """Remove the `count` oldest regressors after the intercept, by Givens rotations."""
+    for _ in range(count):
+        last = factor.size[0] - 1
+        for at in range(1, last):
+            pivot = factor.pivots[at] = factor.pivots[at + 1]
+            upper, lower = factor.basis[at], factor.basis[at + 1]
+            norm = np.sqrt(upper[pivot] ** 2 + lower[pivot] ** 2)
+            cos, sin = upper[pivot] / norm, lower[pivot] / norm
+            for i in range(len(upper)):
+                upper[i], lower[i] = (
+                    cos * upper[i] + sin * lower[i],
+                    cos * lower[i] - sin * upper[i],
+                )
+        factor.size[0] = last
+        _account(factor, factor.basis[last], data.starts[target.agent], 1.0)
+
+
+@kernel
+def _begin(data: Regressors, target: Target, factor: Factor) -> None:
+    """Fill a zeroed factor with the products of a model that has an intercept alone."""
+    lagged, own, row = len(data.lags), data.starts[target.agent], factor.basis[0]
+    for i in range(lagged):
+        for j in range(min(len(factor.band), lagged - i)):
+            factor.band[j, i] = data.gram[i, i + j]
+    for dropped in target.dropped:
+        for i in range(len(row)):
+            row[i] = data.values[data.columns[i], dropped - data.lags[i]] if i < lagged else 0.0
+        _account(factor, row, own, -1.0)
+    for at in range(len(factor.steps)):
+        factor.steps[at] = len(factor.steps) - at
+    for column in range(len(factor.cross)):
+        _products(data, target, own + column, factor.cross[column])
+        factor.cross[column, own + column] += NOISE_FLOOR * len(target.rows)
+    _push(data, target, factor, lagged, lagged + 1)
+
+
+@kernel
+def _eliminate(work: Floats, pivot: int, size: int, ridge: float) -> None:
+    """One step of Gaussian elimination on the upper triangle of `work[:size, :size]`."""
+    inverse = 1 / (max(work[pivot, pivot], 0.0) + ridge)
+    for j in range(pivot + 1, size):
+        for i in range(j, size):
+            work[j, i] -= work[pivot, j] * inverse * work[pivot, i]
+
+
+@kernel
+def _log_det(work: Floats, first: int, width: int, spare: Floats, least: float) -> float:
+    """Of the block of `work` that starts at `first`. No pivot is believed below `least`."""
+    for j in range(width):
+        for i in range(j, width):
+            spare[j, i] = work[first + j, first + i]
+    total = 0.0
+    for pivot in range(width):
+        total += np.log(max(spare[pivot, pivot], least))
+        _eliminate(spare, pivot, width, 0.0)
+    return total
+
+
+@kernel
+def _gather(band: Floats, cross: Floats, own: int, first: int, count: int, work: Floats) -> None:
+    """The remaining products of `count` regressors from `first` on, followed by the target."""
+    for j in range(count):
+        for i in range(j, count):
+            work[j, i] = band[i - j, first + j]
+        for i in range(len(cross)):
+            work[j, count + i] = cross[i, first + j]
+    for j in range(len(cross)):
+        for i in range(j, len(cross)):
+            work[count + j, count + i] = cross[j, own + i]
+
+
+@kernel
+def _best_link(
+    data: Regressors, target: Target, factor: Factor, taken: Ints, gains: Floats
+) -> tuple[float, int, int, float]:
+    """The link that gains most beyond its price, as (gain, first, stop), and the present misfit.
+
+    Fills `gains` (agents, lags) with the gain of each agent's best link that ends at each lag.
+    """
+    band, cross, prices, own = factor.band, factor.cross, target.prices, data.starts[target.agent]
+    width, rows, used = len(cross), len(target.rows), factor.size[0]
+    work, spare = np.empty((len(band) + width, len(band) + width)), np.empty((width, width))
+    least = 0.5 * NOISE_FLOOR * rows
+    _gather(band, cross, own, 0, 0, work)
+    misfit = _log_det(work, 0, width, spare, least)
+    best, best_first, best_stop = -np.inf, 0, 0
+    gains[:] = -np.inf
+    for agent in range(len(taken)):
+        taps, reach = data.widths[agent], 0
+        while not taken[agent] and reach < gains.shape[1] and prices[agent, 0, reach] < np.inf:
+            reach += 1
+        for start in range(reach):
+            alone = 1 if start else 0
+            lags = min(1 if alone else reach, (target.capacity - used) // taps)
+            if lags == 0 or prices[agent, alone, start] == np.inf:
+                break
+            first, count = data.starts[agent] + (start + 1) * taps, lags * taps
+            _gather(band, cross, own, first, count, work)
+            for added in range(1, count + 1):
+                _eliminate(work, added - 1, count + width, RIDGE * rows)
+                if added % taps == 0:
+                    last = start + added // taps - 1
+                    ratio = misfit - _log_det(work, count, width, spare, least)
+                    gain = (rows - used - added) * ratio - prices[agent, alone, last]
+                    gains[agent, last] = max(gains[agent, last], gain)
+                    if gain > best + _MARGIN:
+                        best, best_first, best_stop = gain, first, first + added
+    return best, best_first, best_stop, misfit
+
+
+@kernel
+def _best_jump(data: Regressors, target: Target, factor: Factor) -> tuple[float, int]:
+    """The gain beyond its price, and the regressor, of the best step that keeps its distance."""
+    lagged, own, rows = len(data.lags), data.starts[target.agent], len(target.rows)
+    white, shares = factor.cross.copy(), np.zeros(rows)
+    for column in range(len(white)):
+        row = white[column]
+        _add_product(shares, 1 / row[own + column], row[lagged:], row[lagged:])
+        for later in range(column + 1, len(white)):
+            _add_scaled(white[later], -white[later, own + column] / row[own + column], row)
+    for pivot in factor.pivots[: factor.size[0]]:
+        if pivot >= lagged:
+            shares[
+                max(pivot - lagged - target.spacing + 1, 0) : pivot - lagged + target.spacing
+            ] = 0
+    best, best_at, steps = 0.0, 0, factor.steps
+    for at in range(rows - target.spacing + 1):
+        share = shares[at] / (max(steps[at], 0.0) + RIDGE * rows)
+        if share > best:
+            best, best_at = share, at
+    if best_at == 0 or factor.size[0] >= target.capacity:
+        return -np.inf, 0
+    ratio = -np.log(max(1 - best, NOISE_FLOOR))
+    return (rows - factor.size[0] - 1) * ratio - target.jump_price, lagged + best_at
+
+
+@kernel
+def settle(
+    data: Regressors, target: Target, factor: Factor, terms: Ints, count: int, forced: int,
+    surplus: Floats, gains: Floats,
+) -> tuple[int, float, bool]:  # fmt: skip
+    """Improve `terms[:count]`, in place, until no single change lowers the cost.
+
+    It first adds `forced` jumps, whatever they gain. A pass then takes out each term in turn and
+    puts back the best link or jump, if any pays its way, and goes on to add all that do.
+    terms: (capacity, 3), holding the agent (-1 for a jump), first regressor and stop.
+    surplus: (capacity,), receives each term's gain beyond its price, given the others.
+    gains: (capacity, agents, lags), receives what each link would gain in each term's place,
+        and after those what it would gain in addition.
+    Returns the number of terms, the residuals' log determinant and whether the search settled.
+    """
+    taken = np.zeros(len(data.starts), dtype=np.intp)
+    _begin(data, target, factor)
+    for at in range(count + forced):
+        if at >= count:
+            gain, step = _best_jump(data, target, factor)
+            if gain == -np.inf:
+                break
+            terms[at, 0], terms[at, 1], terms[at, 2] = -1, step, step + 1
+            count += 1
+        _push(data, target, factor, terms[at, 1], terms[at, 2])
+        if terms[at, 0] >= 0:
+            taken[terms[at, 0]] = 1
+    misfit, changed = 0.0, True
+    for _ in range(_MAX_PASSES):
+        visited, kept, changed = 0, 0, False
+        while True:
+            old_first, old_stop = 0, 0
+            if visited < count:
+                old_first, old_stop = terms[visited, 1], terms[visited, 2]
+                _pop(data, target, factor, old_stop - old_first)
+                if terms[visited, 0] >= 0:
+                    taken[terms[visited, 0]] = 0
+            gain, first, stop, misfit = _best_link(data, target, factor, taken, gains[kept])
+            jump_gain, step = _best_jump(data, target, factor)
+            if jump_gain > gain:
+                gain, first, stop = jump_gain, step, step + 1
+            if gain > 0:
+                agent = data.owners[first] if first < len(data.lags) else -1
+                terms[kept, 0], terms[kept, 1], terms[kept, 2] = agent, first, stop
+                surplus[kept] = gain
+                _push(data, target, factor, first, stop)
+                if agent >= 0:
+                    taken[agent] = 1
+                kept += 1
+            elif visited >= count:
+                break
+            changed |= gain <= 0 or first != old_first or stop != old_stop
+            visited += 1
+        count = kept
+        if not changed:
+            break
+    return count, misfit, not changed
