@@ -24,6 +24,7 @@ GENERATORS = Registry(
         "generators.leader_follower:LeaderFollower",
         "Leaders, and followers with filters in domains",
     ),
+    scenario=_entry("generators.scenarios:Scenario", "Smooth, delayed, price-like and null cases"),
 )
 
 # `data: {KEY: ...}`, each a `Recording` with a field of that name.

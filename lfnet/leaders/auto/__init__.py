@@ -1,0 +1,1 @@
+"""The default leader fit, which needs no domain, order or number of leaders."""

@@ -1,0 +1,129 @@
+"""The information criterion: what each signal gains by following some leaders.
+
+A signal's cost is `n ln det(residual covariance)` plus `ln n` for each coefficient, with as many
+lags of its own past as make that least. Its gain is its cost alone less its cost with the leaders.
+No change of units moves a gain.
+"""
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.leaders.auto.signals import Agents, Products
+
+# Added to unit variances, so that collinear signals can still be factored.
+SOURCE_RIDGE, TARGET_RIDGE = 1e-10, 1e-9
+# Fits that leave less of a signal's surprise than this are all exact, and the simplest one wins.
+_EXACT = 1e-6
+_SPARE_ROWS = 3
+_CHUNK_CELLS = 2**21
+
+
+class Criterion:
+    """Gains from filters with taps at delays `first` to `order`."""
+
+    def __init__(self, products: Products, order: int, first: int = 0) -> None:
+        self.products, self.order = products, order
+        self.widths, width = products.signals.widths, products.signals.width
+        self.taps = slice(first * width, (order + 1) * width)
+        self.sizes = self.widths * (order + 1 - first)
+        self._size = width * (order + 1 - first)
+        everyone = np.arange(len(self.widths))
+        self._floor = self._log_spreads(products.own)[-1] + self.widths * np.log(_EXACT)
+        self.alone = self.costs(products.own, everyone, np.array(0)).min(axis=0)
+
+    def costs(self, residual: Floats, targets: Ints, sizes: Ints) -> Floats:
+        """(own lags, ..., targets): the cost with 0, 1, ... lags of a target's own past.
+
+        residual: (..., targets, terms, terms), the products that `sizes` (...) regressors leave.
+        """
+        rows, widths = self.products.count, self.widths[targets]
+        spreads = np.maximum(self._log_spreads(residual), self._floor[targets])
+        own_lags = np.arange(len(spreads)).reshape(-1, *[1] * (spreads.ndim - 1))
+        used = np.arange(rows + 1)
+        spare = rows - self.products.signals.centred - used
+        # The first term makes the variance unbiased, which matters when rows are few.
+        prices = rows * np.log(rows / spare.clip(1)) + used * np.log(rows)
+        prices[spare < _SPARE_ROWS] = np.inf
+        used = np.minimum(sizes[..., None] + own_lags * widths, rows)
+        return rows * spreads + widths * prices[used]
+
+    def together(self, leaders: Agents, targets: Ints) -> Floats:
+        """(targets,): the gain from following all of `leaders`."""
+        return self.added(leaders[:-1], leaders[-1:], targets)[0]
+
+    def added(self, leaders: Agents, candidates: Agents, targets: Ints) -> Floats:
+        """(candidates, targets): the gain from following `leaders` and one candidate."""
+        residual = self.residual(leaders, candidates, targets)
+        sizes = self.sizes[leaders].sum() + self.sizes[candidates]
+        return self.alone[targets] - self.costs(residual, targets, sizes).min(axis=0)
+
+    def pairs(self, sources: Ints, targets: Ints) -> Floats:
+        """(sources, targets): the gain from following one source; none from following oneself."""
+        chunks = 1 + len(sources) * len(targets) * self.products.terms**2 // _CHUNK_CELLS
+        parts = np.array_split(sources, min(chunks, len(sources)))
+        gains = np.concatenate([self.added([], part, targets) for part in parts])
+        return np.where(sources[:, None] == targets, -np.inf, gains)
+
+    def without_each(self, leaders: Agents, targets: Ints) -> Floats:
+        """(leaders, targets): the gain from following all of `leaders` but one."""
+        count, terms = len(leaders), self.products.terms
+        whitener, known = self._whitener(leaders), self.stacked(leaders, targets)
+        known = whitener @ known
+        coefficients = (whitener.T @ known).reshape(count, self._size, -1)
+        blocks = whitener.T.reshape(count, self._size, -1)
+        lost = _inverse_root(blocks @ blocks.swapaxes(1, 2)) @ coefficients
+        lost = lost.reshape(count, self._size, len(targets), terms).swapaxes(1, 2)
+        residual = self._left_by(known, targets) + _squared(lost)
+        sizes = self.sizes[leaders].sum() - self.sizes[leaders]
+        return self.alone[targets] - self.costs(residual, targets, sizes).min(axis=0)
+
+    def residual(self, leaders: Agents, candidates: Agents, targets: Ints) -> Floats:
+        """(candidates, targets, terms, terms): what `leaders` and a candidate leave of a target."""
+        count, terms = len(candidates), self.products.terms
+        own = self.products.own[targets]
+        sources = self.products.own[candidates][:, self.taps, self.taps]
+        cross = self.stacked(candidates, targets).reshape(count, self._size, -1)
+        if len(leaders):
+            whitener = self._whitener(leaders)
+            known = whitener @ self.stacked(leaders, targets)
+            shared = whitener @ self.stacked(leaders, candidates, self.taps)
+            shared = shared.T.reshape(count, self._size, -1)
+            own = self._left_by(known, targets)
+            sources = sources - shared @ shared.swapaxes(1, 2)
+            cross = cross - (shared.reshape(-1, len(known)) @ known).reshape(cross.shape)
+        fitted = _inverse_root(sources + SOURCE_RIDGE * np.eye(self._size)) @ cross
+        return own - _squared(fitted.reshape(count, self._size, -1, terms).swapaxes(1, 2))
+
+    def stacked(self, sources: Agents, others: Agents, terms: slice = slice(None)) -> Floats:
+        """(sources * taps, others * terms): the products of the sources' taps with others."""
+        block = self.products.between(sources, others)[:, :, self.taps, terms]
+        return block.swapaxes(1, 2).reshape(len(sources) * self._size, -1)
+
+    def _whitener(self, leaders: Agents) -> Floats:
+        gram = self.stacked(leaders, leaders, self.taps)
+        return _inverse_root(gram + SOURCE_RIDGE * np.eye(len(gram)))
+
+    def _left_by(self, known: Floats, targets: Ints) -> Floats:
+        known = known.reshape(len(known), len(targets), -1).swapaxes(0, 1)
+        return self.products.own[targets] - _squared(known)
+
+    def _log_spreads(self, residual: Floats) -> Floats:
+        """(own lags, ...): the log-determinant of the present, given 0, 1, ... lags of its past."""
+        width, terms = self.products.signals.width, self.products.terms
+        present_last = (np.arange(terms) + width) % terms
+        ordered = residual[..., present_last[:, None], present_last] + TARGET_RIDGE * np.eye(terms)
+        # The factor's last rows split the present among the lags, each given the nearer ones.
+        parts = np.linalg.cholesky(ordered)[..., -width:, :]
+        if width == 1:
+            return np.log(np.moveaxis(parts[..., 0, ::-1] ** 2, -1, 0).cumsum(axis=0)[::-1])
+        left = [_squared(parts[..., start:].swapaxes(-1, -2)) for start in range(0, terms, width)]
+        return np.linalg.slogdet(np.array(left))[1]
+
+
+def _inverse_root(gram: Floats) -> Floats:
+    """`W` with `W gram W' = I`."""
+    return np.linalg.inv(np.linalg.cholesky(gram))
+
+
+def _squared(matrices: Floats) -> Floats:
+    return np.ascontiguousarray(matrices.swapaxes(-1, -2)) @ np.ascontiguousarray(matrices)

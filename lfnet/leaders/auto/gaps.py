@@ -1,0 +1,40 @@
+"""Bridge empty cells, so that one table of products can serve the whole search."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.series.series import Series
+
+
+def bridged(series: Series) -> Series:
+    """Each empty cell at its expected value, given the nearest filled ones of its own column.
+
+    The rule is the same backwards in time, so it cannot make a signal lead.
+    """
+    empty = np.isnan(series.values)
+    if not empty.any():
+        return series
+    values = series.values.copy()
+    for column in np.flatnonzero(empty.any(axis=0)):
+        values[empty[:, column], column] = _expected(values[:, column], series.segments)
+    return replace(series, values=values)
+
+
+def _expected(column: Floats, segments: Ints) -> Floats:
+    """The missing values of a first-order autoregression, which is near a line when smooth."""
+    missing, known = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
+    mean = column[known].mean() if len(known) else 0.0
+    changes = np.diff(column)[np.diff(segments) == 0]
+    changes = changes[~np.isnan(changes)]
+    if not changes.any():
+        return np.full(len(missing), mean)
+    memory = np.clip(1 - np.mean(changes**2) / (2 * column[known].var()), 0, 1 - 1e-9)
+    after = np.searchsorted(known, missing)
+    places = np.array([after - 1, after])
+    sides = known[places.clip(0, len(known) - 1)]
+    exists = (places >= 0) & (places < len(known)) & (segments[sides] == segments[missing])
+    pull = memory ** np.abs(sides - missing) * exists
+    weights = pull * (1 - pull[::-1] ** 2) / (1 - pull.prod(axis=0) ** 2)
+    return mean + (weights * (column[sides] - mean)).sum(axis=0)

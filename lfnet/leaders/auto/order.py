@@ -1,0 +1,68 @@
+"""Choose the longest delay: first from pairs of signals, then given the leaders."""
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.core.blocks import solve_normal
+from lfnet.leaders.auto.criterion import Criterion
+from lfnet.leaders.auto.signals import Products, Signals
+from lfnet.series.lagged import lagged
+
+_LONGEST = 32
+# The scan of a large table stops at fewer delays, to keep within about this many products.
+_SCAN_PRODUCTS, _ALWAYS_SCANNED = 1e11, 10
+_USUAL = 2
+_JUDGES = 64
+
+
+def longest_order(signals: Signals) -> int:
+    """The highest order that leaves most rows usable, and several rows for each tap."""
+    orders = np.arange(1, _LONGEST + 1)
+    rows = len(signals.positions) - np.bincount(signals.positions, minlength=_LONGEST).cumsum()
+    rows = rows[:_LONGEST]
+    fits = (rows >= 5 * signals.width * (orders + 1)) & (2 * rows >= rows[0])
+    return int(orders[fits].max(initial=1))
+
+
+def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
+    """The order at which targets gain most from their best single source, in a quick scan."""
+    longest = longest_order(signals)
+    if longest <= _USUAL:
+        return longest
+    surprises = _surprises(signals)
+    left, right = (surprises[:, np.unique(signals.slots[agents])] for agents in (sources, targets))
+    others = np.unique(signals.slots[sources])[:, None] != np.unique(signals.slots[targets])
+    rows = len(surprises)
+    longest = min(longest, max(int(_SCAN_PRODUCTS / (rows * others.size)), _ALWAYS_SCANNED))
+    gains, totals = np.full(others.shape, -2 * np.log(others.size), np.float32), []
+    for lag in range(1, longest + 1):
+        correlations = left[:-lag].T @ right[lag:] / rows
+        gains -= rows * np.log1p(-np.minimum(correlations**2, 0.999)) * others + np.log(rows)
+        totals.append(gains.max(axis=0).clip(0).sum())
+    return max(int(np.argmax(totals)) + 1, _USUAL)
+
+
+def best_order(signals: Signals, leaders: list[int], followers: Ints, order: int) -> int:
+    """The order, up to about twice the present one, that is best for these leaders."""
+    depth = max(min(2 * order + 2, longest_order(signals)), order)
+    judges = followers[:_JUDGES]
+    products = Products(signals.only([*leaders, *judges]), depth)
+    sources, targets = np.arange(len(leaders)), len(leaders) + np.arange(len(judges))
+    totals = []
+    for tried in range(1, depth + 1):
+        criterion = Criterion(products, tried)
+        single = criterion.pairs(sources, targets).max(axis=0)
+        totals.append(np.maximum(criterion.together(sources, targets), single).clip(0).sum())
+    return int(np.argmax(totals)) + 1 if max(totals) > 0 else order
+
+
+def _surprises(signals: Signals) -> Floats:
+    """(rows, columns): what two lags of its own past leave of each column, with unit variance."""
+    rows, surprises = signals.rows(_USUAL), np.zeros(signals.values.shape, np.float32)
+    for columns in np.array_split(np.arange(surprises.shape[1]), 1 + surprises.size // 2**20):
+        terms = lagged(signals.values[:, columns], rows, range(_USUAL + 1)).swapaxes(0, 1)
+        present, past = terms[..., :1], terms[..., 1:]
+        transposed = past.swapaxes(1, 2)
+        left = (present - past @ solve_normal(transposed @ past, transposed @ present))[..., 0].T
+        surprises[rows[:, None], columns] = (left - left.mean(axis=0)) / (left.std(axis=0) + 1e-6)
+    return surprises

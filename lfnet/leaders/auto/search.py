@@ -1,0 +1,135 @@
+"""Find the set of leaders with the best criterion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.leaders.auto.criterion import Criterion
+
+# How many leaders to add beyond the best set: a dense fit may pay only once it is complete.
+_PATIENCE = 2
+_SWAPS = 6
+_PAIRS_PER_STEP = 2**15
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A signal goes alone, follows one leader or follows them all, whichever gains most.
+
+    Naming a leader costs `2 ln N`, a follower `ln N`, and a follower's one leader `ln L`.
+
+    pairs: (agents, agents) the gain of each target from each source alone.
+    """
+
+    criterion: Criterion
+    pairs: Floats
+    candidates: Ints
+    targets: Ints
+    required: list[int]
+    limit: int
+
+    @property
+    def naming(self) -> float:
+        return float(np.log(len(self.pairs)))
+
+    def run(self) -> list[int]:
+        """Grow the set and exchange its members in turn, until neither helps."""
+        best = self.required
+        while True:
+            grown = self._grow(best)
+            if grown == best:
+                return best
+            best = self._exchange(grown)
+
+    def value(self, leaders: list[int]) -> float:
+        """The gain of a set over having no leaders."""
+        return float(self._values(leaders[:-1], np.array(leaders[-1:]))[0][0]) if leaders else 0.0
+
+    def links(self, leaders: list[int]) -> Mask:
+        """(leaders, agents): the links that pay for themselves."""
+        links = np.zeros((len(leaders), len(self.pairs)), dtype=bool)
+        targets = np.setdiff1d(self.targets, leaders)
+        if not (leaders and len(targets)):
+            return links
+        singles = self.pairs[leaders][:, targets]
+        single = singles.max(axis=0) - np.log(len(leaders))
+        joint = self.criterion.together(leaders, targets)
+        needed = (self.criterion.without_each(leaders, targets) < joint) & np.isfinite(joint)
+        # Pruning saves what the idle links cost, so it can beat one leader where all could not.
+        pruned = joint + self._saved(leaders, targets, joint)
+        one = (single >= pruned) | ~needed.any(axis=0)
+        best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
+        gains = np.where(one, single, np.maximum(joint, single))
+        links[:, targets] = np.where(one, best, needed) & (gains > self.naming)
+        return links
+
+    def _saved(self, leaders: list[int], targets: Ints, joint: Floats) -> Floats:
+        without = self.criterion.without_each(leaders, targets)
+        return np.where(without > joint, without - np.nan_to_num(joint), 0).sum(axis=0)
+
+    def _grow(self, leaders: list[int]) -> list[int]:
+        best, best_value = leaders, self.value(leaders)
+        while len(leaders) < min(self.limit, len(best) + 1 + _PATIENCE):
+            pool = self._shortlist(leaders)
+            if not len(pool):
+                break
+            values, promise = self._values(leaders, pool)
+            if values.max() > best_value:
+                best = leaders = [*leaders, int(pool[values.argmax()])]
+                best_value = values.max()
+            elif np.isfinite(promise.max()):
+                leaders = [*leaders, int(pool[promise.argmax()])]
+            else:
+                break
+        return best
+
+    def _exchange(self, leaders: list[int]) -> list[int]:
+        """Drop or replace one member at a time, while that helps."""
+        value, settled = self.value(leaders), set(self.required)
+        while waiting := [m for m in self._weakest(leaders) if m not in settled]:
+            others = [member for member in leaders if member != waiting[0]]
+            pool = self._shortlist(others)
+            values = self._values(others, pool)[0]
+            choice = int(pool[values.argmax()])
+            if (fewer := self.value(others)) >= max(values.max(), value):
+                leaders, value, settled = others, fewer, set(self.required)
+            elif values.max() > value + 1e-6 and choice != waiting[0]:
+                leaders, value, settled = [*others, choice], values.max(), {*self.required, choice}
+            else:
+                settled.add(waiting[0])
+        return leaders
+
+    def _weakest(self, leaders: list[int]) -> list[int]:
+        if len(leaders) <= _SWAPS:
+            return leaders
+        targets = np.setdiff1d(self.targets, leaders)
+        singles = self.pairs[leaders][:, targets].clip(0)
+        first, second = np.sort(singles, axis=0)[:-3:-1]
+        single = np.where(singles == first, second, first)
+        left = np.maximum(self.criterion.without_each(leaders, targets), single).sum(axis=1)
+        return [leaders[place] for place in np.argsort(-left)[:_SWAPS]]
+
+    def _shortlist(self, leaders: list[int]) -> Ints:
+        """The candidates worth an exact trial: those that beat the leaders link by link."""
+        pool = self.candidates[~np.isin(self.candidates, leaders)]
+        size = max(_PAIRS_PER_STEP // len(self.targets), 16)
+        if len(pool) <= size:
+            return pool
+        best = self.pairs[leaders].max(axis=0, initial=0)
+        promise = (self.pairs - best).clip(0)[:, self.targets].sum(axis=1)
+        return pool[np.argsort(-promise[pool])[:size]]
+
+    def _values(self, leaders: list[int], pool: Ints) -> tuple[Floats, Floats]:
+        """For each candidate added: the set's value, and its value if no signal could go alone."""
+        size = len(leaders) + 1
+        targets = self.targets[~np.isin(self.targets, leaders)]
+        if not len(targets):
+            return np.full(len(pool), -2 * self.naming * size), np.full(len(pool), -np.inf)
+        joint = self.criterion.added(leaders, pool, targets)
+        joint[pool[:, None] == targets] = 0
+        best = self.pairs[leaders].max(axis=0, initial=-np.inf)[targets]
+        single = np.maximum(self.pairs[pool[:, None], targets], best) - np.log(size)
+        gains = (np.maximum(joint, single) - self.naming).clip(0)
+        gains[pool[:, None] == targets] = 0
+        return gains.sum(axis=1) - 2 * self.naming * size, joint.sum(axis=1)
