@@ -1,4 +1,14 @@
+from .api.domain_file import read_domain as read_domain
+from .api.fitting import fit_leaders as fit_leaders
+from .api.fitting import fit_network as fit_network
+from .api.results import LeaderFit as LeaderFit
+from .api.results import NetworkFit as NetworkFit
+from .api.results import load_fit as load_fit
 from .errors import InputError as InputError
 from .leaders.domains import Ball as Ball
 from .leaders.domains import Box as Box
 from .leaders.domains import Ellipsoid as Ellipsoid
+from .leaders.domains import per_pair as per_pair
+from .leaders.fit import relax as relax
+from .parallel import workers as workers
+from .series.read import read_series as read_series

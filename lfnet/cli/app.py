@@ -18,7 +18,8 @@ from lfnet.errors import InputError
 
 # A value is a function, or a `typer.Typer` of subcommands.
 COMMANDS: dict[str, str] = {
-    # "name": "lfnet.cli.module:function",
+    "fit": "lfnet.cli.fit:fit",
+    "predict": "lfnet.cli.predict:predict",
 }
 
 
@@ -44,7 +45,7 @@ def build_app() -> typer.Typer:
     """The application, with every command of `COMMANDS`."""
     app = typer.Typer(
         add_completion=False,
-        rich_markup_mode=None,
+        rich_markup_mode="rich",
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+\.?\d*([eE][+-]?\d+)?")
 
 
-def write_csv(table: pd.DataFrame, path: Path, *, index: bool = False) -> None:
+def write_csv(table: pd.DataFrame, path: Path | TextIO, *, index: bool = False) -> None:
     """Write a table as UTF-8, with `index` as its first column if asked."""
     if index:
         table = table.reset_index(allow_duplicates=True)

@@ -83,7 +83,7 @@ def _draw_links(axes: Axes, edges: pd.DataFrame, layout: Layout, scale: float) -
     axes.add_collection(LineCollection(list(curves), colors=colours, lw=widths * scale, ls=dashes))
     axes.add_collection(PolyCollection(list(heads), fc=colours[directed], lw=0, zorder=2))
 
-    spots = curves[:, -2:].mean(axis=1) if layout.sideways else curves[:, 6]
+    spots = curves[:, -2:].mean(axis=1) if layout.sideways else curves[:, 8]
     style = {"size": 7.5 * scale, "ha": "center", "va": "center", "bbox": _BACKING}
     for (x, y), label, colour in zip(spots, links["label"], links["colour"], strict=True):
         if label:

@@ -53,17 +53,27 @@ def ring(nodes: Sequence[str]) -> Layout:
     return Layout(list(nodes), positions, halves)
 
 
-def columns(leaders: Sequence[str], followers: Sequence[str], both_sides: bool) -> Layout:
+def rows(nodes: Sequence[str]) -> Layout:
+    """In reading order, for nodes without links."""
+    halves = _half_widths(nodes)
+    cell = np.array([2 * halves.max() + 8, -22])
+    down, across = np.divmod(np.arange(len(nodes)), max(int(0.6 * _WIDEST / cell[0]), 2))
+    return Layout(list(nodes), np.column_stack([across, down]) * cell, halves)
+
+
+def columns(
+    leaders: Sequence[str], followers: Sequence[str], both_sides: bool, sideways: bool
+) -> Layout:
     """Leaders in one column. Followers in order to their right, or in turn on both sides."""
-    rows, flipped = np.divmod(np.arange(len(followers)), 1 + both_sides)
-    count = rows.max(initial=0) + 1
+    levels, flipped = np.divmod(np.arange(len(followers)), 1 + both_sides)
+    count = levels.max(initial=0) + 1
     height = max(np.clip(200 / count, 2 * HALF_HEIGHT + 1.5, 40) * count, 24 * len(leaders))
     inner, outer = _half_widths(leaders).max(), _half_widths(followers).max(initial=0)
     across = inner + outer + np.clip(0.7 * height, 170, 280)
     left = [(0, -height * (row + 0.5) / len(leaders)) for row in range(len(leaders))]
-    right = np.column_stack([across * (1 - 2 * flipped), -height * (rows + 0.5) / count])
+    right = np.column_stack([across * (1 - 2 * flipped), -height * (levels + 0.5) / count])
     halves = np.repeat([inner, outer], [len(leaders), len(followers)])
-    return Layout([*leaders, *followers], np.vstack([left, right]), halves, sideways=True)
+    return Layout([*leaders, *followers], np.vstack([left, right]), halves, sideways)
 
 
 def _grid(nodes: list[str], edges: pd.DataFrame) -> Layout:

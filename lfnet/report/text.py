@@ -1,6 +1,8 @@
-"""Users' names within sentences and labels."""
+"""Users' names and values within sentences, labels and tables."""
 
 from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
 
 
 def printable(text: object, limit: int | None = None) -> str:
@@ -23,3 +25,17 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 signal`, `2,000 signals`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def cell(value: Any) -> str:
+    """A value as a table shows it: three significant digits, and dates without midnight."""
+    import pandas as pd
+
+    if pd.isna(value):
+        return ""
+    if isinstance(value, pd.Timestamp):
+        return str(value.date() if value == value.normalize() else value)
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        number = float(value)
+        return f"{number:,.0f}" if 99.5 <= abs(number) < 1e9 else f"{number:#.3g}"
+    return printable(value)

@@ -1,0 +1,71 @@
+"""Results as plain JSON values, and back. Nothing read this way can run code."""
+
+import json
+import math
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def write_json(content: Any, path: Path, indent: int | None = None) -> None:
+    """Write strict JSON: a number that is not finite becomes `null`."""
+    text = json.dumps(to_plain(content), indent=indent, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+def to_plain(value: Any) -> Any:
+    """Dataclasses and tables as mappings, and arrays and tuples as lists."""
+    if isinstance(value, np.ndarray | np.generic):
+        exact = value.dtype.kind in "biu" or (value.dtype.kind == "f" and np.isfinite(value).all())
+        return value.tolist() if exact else to_plain(value.tolist())
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [to_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_plain(item) for key, item in value.items()}
+    if isinstance(value, pd.DataFrame):
+        columns = [_plain_column(value.iloc[:, place]) for place in range(value.shape[1])]
+        return {"index": _plain_column(value.index), "columns": columns}
+    if is_dataclass(value):
+        return {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def table_from_plain(table: dict[str, Any]) -> pd.DataFrame:
+    """The inverse of `to_plain` for a table."""
+    index = _column(table["index"], len(table["index"]["values"]))
+    columns = [_column(column, len(index)) for column in table["columns"]]
+    frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(index)))
+    return frame.set_axis([column.name for column in columns], axis=1).set_axis(index)
+
+
+def _plain_column(column: pd.Series | pd.Index) -> dict[str, Any]:
+    kind = {"f": "number", "i": "integer", "u": "integer", "M": "time"}.get(column.dtype.kind)
+    plain = {"name": to_plain(column.name), "type": kind or "text"}
+    if kind == "time":
+        times = pd.DatetimeIndex(column)
+        naive = times.tz_convert(None) if times.tz else times
+        zone = {"zone": str(times.tz)} if times.tz else {}
+        return plain | zone | {"values": np.datetime_as_string(naive.to_numpy()).tolist()}
+    values = column.to_numpy()
+    if kind == "number" and isinstance(column, pd.Series):
+        starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+        if 4 * len(starts) < len(values):
+            return plain | {"starts": starts.tolist(), "values": to_plain(values[starts])}
+    return plain | {"values": to_plain(values)}
+
+
+def _column(plain: dict[str, Any], length: int) -> pd.Index:
+    if plain["type"] == "time":
+        times = pd.DatetimeIndex(np.array(plain["values"], "datetime64"), name=plain["name"])
+        return times.tz_localize("UTC").tz_convert(plain["zone"]) if "zone" in plain else times
+    values = np.array(
+        plain["values"], {"number": float, "integer": int, "text": object}[plain["type"]]
+    )
+    if "starts" in plain:
+        values = values[np.searchsorted(plain["starts"], np.arange(length), side="right") - 1]
+    return pd.Index(values.tolist() if plain["type"] == "text" else values, name=plain["name"])

@@ -1,0 +1,52 @@
+"""`lfnet predict`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lfnet.cli.flags import Reading, with_groups
+from lfnet.errors import InputError
+
+
+@with_groups
+def predict(
+    fit: Annotated[Path, typer.Argument(help="The folder that `lfnet fit` wrote.", metavar="FIT")],
+    files: Annotated[list[Path], typer.Argument(help="New data.")],
+    *,
+    out: Annotated[
+        Path | None, typer.Option(help="A new CSV file; else standard output.", metavar="FILE")
+    ] = None,
+    reading: Reading,
+) -> None:
+    """Predict the followers in new data from a saved fit.
+
+    The files are read and transformed as the fitted ones were, but over all their times.
+    """
+    from lfnet.analysis.prediction import prediction_errors
+    from lfnet.api.results import load_fit
+    from lfnet.report.csv import write_csv
+    from lfnet.report.fit_tables import with_times
+    from lfnet.report.sections import Section
+    from lfnet.report.summary import section_text
+    from lfnet.series.prepare import as_series
+    from lfnet.series.read import read_series
+
+    if out is not None and out.exists():
+        raise InputError(f"{out} exists already; remove it or choose another --out")
+    saved = load_fit(fit)
+    options = saved.origin.reading | {"start": None, "end": None} | dict(reading)
+    series = as_series(read_series(files, **options), screen=False)
+    predicted = with_times(saved.predict(series))
+    if out is not None:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(predicted, out or sys.stdout)
+
+    logger = logging.getLogger("lfnet")
+    for note in series.notes:
+        logger.info(note)
+    errors = prediction_errors(saved.estimate.model, series)
+    if len(errors):
+        logger.info(section_text(Section("Error on this data", table=errors)))

@@ -1,0 +1,53 @@
+"""A fit's answer in a sentence."""
+
+from statistics import fmean
+
+from lfnet.core.estimate import Estimate
+from lfnet.leaders.result import LeaderEstimate
+from lfnet.network.result import NetworkEstimate
+from lfnet.report.text import counted, listed, printable
+
+
+def answer(estimate: Estimate) -> str:
+    """Who leads whom, at what lag and how well; or that no signal does."""
+    if isinstance(estimate, LeaderEstimate):
+        return _leader_answer(estimate) if estimate.leaders else _no_leader_answer(estimate)
+    assert isinstance(estimate, NetworkEstimate)
+    return _network_answer(estimate)
+
+
+def _leader_answer(estimate: LeaderEstimate) -> str:
+    leaders = f"{listed(estimate.leaders)} {'leads' if len(estimate.leaders) == 1 else 'lead'}"
+    followers = sorted(set(estimate.edges["target"]))
+    if not followers:
+        return f"{leaders}, but no signal follows."
+    whom = listed(followers) if len(followers) <= 3 else counted(len(followers), "signal")
+    first, last = estimate.edges["lag"].min(), estimate.edges["lag"].max()
+    lags = f"lag {first}" if first == last else f"lags {first} to {last}"
+    share = fmean(estimate.explained[name] for name in followers)
+    whose = "its" if len(followers) == 1 else "their"
+    how_well = f"explains {share:.0%} of {whose} variance" if share > 0 else "is worse than none"
+    return f"{leaders} {whom} at {lags}, and the fit {how_well}."
+
+
+def _no_leader_answer(estimate: LeaderEstimate) -> str:
+    if not estimate.together:
+        return "No leader: no signal is shown to follow another."
+    moving = counted(sum(map(len, estimate.together)), "signal")
+    return f"No leader: {moving} move together, with no evidence of which comes first."
+
+
+def _network_answer(estimate: NetworkEstimate) -> str:
+    edges = estimate.edges
+    clauses = ["No directed link"]
+    if len(edges):
+        top = edges.loc[edges["strength"].idxmax()]
+        link = f"{printable(top['source'])} → {printable(top['target'])} at lag {top['lag']}"
+        which = ":" if len(edges) == 1 else ", of which the strongest is"
+        clauses = [f"{counted(len(edges), 'link')}{which} {link}"]
+    if pairs := len(estimate.same_time_links):
+        verb = "moves" if pairs == 1 else "move"
+        clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together within one sample")
+    if len(estimate.events):
+        clauses.append(counted(len(estimate.events), "event"))
+    return "; ".join(clauses) + "."
