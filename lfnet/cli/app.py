@@ -20,6 +20,7 @@ from lfnet.errors import InputError
 COMMANDS: dict[str, str] = {
     "fit": "lfnet.cli.fit:fit",
     "predict": "lfnet.cli.predict:predict",
+    "data": "lfnet.cli.data:app",
 }
 
 

@@ -25,6 +25,10 @@ GENERATORS = Registry(
         "Leaders, and followers with filters in domains",
     ),
     scenario=_entry("generators.scenarios:Scenario", "Smooth, delayed, price-like and null cases"),
+    sparse_network=_entry(
+        "generators.sparse_network:SparseNetwork", "A sparse graph with jumps, noise and weak links"
+    ),
+    doubles_rally=_entry("generators.doubles_rally:DoublesRally", "Four simulated tennis players"),
 )
 
 # `data: {KEY: ...}`, each a `Recording` with a field of that name.

@@ -1,0 +1,1 @@
+"""Public data sets: downloaded on demand, checked, and never shipped."""

@@ -1,0 +1,1 @@
+"""Solvers for one node of the convex problem (7)."""

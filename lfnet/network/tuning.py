@@ -1,0 +1,52 @@
+"""The two numbers that (7) needs: the noise bound and lambda."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lfnet.arrays import Floats
+from lfnet.network.node import Node
+from lfnet.network.problem import NEGLIGIBLE, Solver, Weights
+
+_MEDIAN_TO_SIGMA = 1.4826
+_LEAST_PENALTY = 1e-6
+
+
+def estimate_bounds(node: Node, solve: Solver, tol: float) -> Floats:
+    """(target columns,) noise bounds, from the steps that an input needs when no noise is allowed.
+
+    Most of those steps are differences of noise, so their median gives its size. Each coefficient
+    in use forces one step to zero, and those are left out. The bound is a little below the
+    expected maximum of Gaussian noise.
+    """
+    count = len(node.targets)
+    problem = node.problem(np.zeros(count))
+    unit = Weights(np.ones(len(problem.widths)), np.ones(len(problem.changes)))
+    solution = solve(problem, unit, tol, None)
+    steps = np.sort(np.abs(solution.steps).reshape(count, -1))
+    in_use = node.widths[solution.norms > NEGLIGIBLE].sum()
+    rest = steps[:, min(in_use, steps.shape[1] // 2) :]
+    sigma = _MEDIAN_TO_SIGMA * np.median(rest, axis=1) / np.sqrt(2)
+    return 1.2 * sigma * np.sqrt(np.log(len(problem.bound) / count))
+
+
+def extremes(node: Node, bounds: Floats) -> tuple[float, float]:
+    """The cost of explaining a node by links alone, `|a|_2` of (8), and by its input alone."""
+    import cvxpy as cp
+
+    rows, terms, targets = node.samples()
+    steps = np.delete(np.diff(targets, axis=0), node.run_starts(rows) - 1, axis=0)
+    squares = 0.0
+    for target, bound in zip(targets.T, bounds, strict=True) if terms.size else ():
+        taps = cp.Variable(terms.shape[1])
+        misfit = cp.norm_inf(terms @ taps - target)
+        if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
+            cp.Problem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
+        squares += np.sum(np.square(taps.value))
+    return float(np.sqrt(squares)), float(np.abs(steps).sum())
+
+
+def paper_penalty(costs: Sequence[tuple[float, float]]) -> float:
+    """The paper's lambda, which weighs the `extremes` of these nodes equally."""
+    links, inputs = np.transpose(costs)
+    return max(float(np.linalg.norm(links) / (inputs.sum() or 1.0)), _LEAST_PENALTY)
