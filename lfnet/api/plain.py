@@ -61,7 +61,7 @@ def _plain_column(column: pd.Series | pd.Index) -> dict[str, Any]:
 
 def _column(plain: dict[str, Any], length: int) -> pd.Index:
     if plain["type"] == "time":
-        times = pd.DatetimeIndex(np.array(plain["values"], "datetime64"), name=plain["name"])
+        times = pd.DatetimeIndex(plain["values"], name=plain["name"])
         return times.tz_localize("UTC").tz_convert(plain["zone"]) if "zone" in plain else times
     values = np.array(
         plain["values"], {"number": float, "integer": int, "text": object}[plain["type"]]

@@ -43,11 +43,11 @@ def _network_answer(estimate: NetworkEstimate) -> str:
     if len(edges):
         top = edges.loc[edges["strength"].idxmax()]
         link = f"{printable(top['source'])} → {printable(top['target'])} at lag {top['lag']}"
-        which = ":" if len(edges) == 1 else ", of which the strongest is"
-        clauses = [f"{counted(len(edges), 'link')}{which} {link}"]
+        which = "only link" if len(edges) == 1 else f"strongest of {len(edges):,} links"
+        clauses = [f"The {which} is {link}"]
     if pairs := len(estimate.same_time_links):
         verb = "moves" if pairs == 1 else "move"
         clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together within one sample")
     if len(estimate.events):
-        clauses.append(counted(len(estimate.events), "event"))
+        clauses.append(f"the inputs show {counted(len(estimate.events), 'event')}")
     return "; ".join(clauses) + "."

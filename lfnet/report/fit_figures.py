@@ -41,16 +41,16 @@ def filter_figure(findings: Findings, sampled: Series | None) -> Figure | None:
         chosen += list(mine.groupby(["source", "target"], sort=False))
     if not chosen:
         return None
+    stride = findings.estimate.model.sampling.stride
+    lags = range(0, max(taps["lag"].max() for _, taps in chosen) + 1, stride)
     figure, panels = _panels(1, _MOST_FILTERS, height=1.5, count=len(chosen))
     for axes, ((source, target), taps) in zip(panels, chosen, strict=False):
-        stride = findings.estimate.model.sampling.stride
         axes.axhline(0, color=FAINT, lw=0.8)
         axes.vlines(taps["lag"], 0, taps["coefficient"], lw=2.5)
         axes.plot(taps["lag"], taps["coefficient"], "o", ms=5)
         if "lower" in taps:
             axes.vlines(taps["lag"] + 0.15 * stride, taps["lower"], taps["upper"], PALETTE[1])
-        axes.set_xticks(taps["lag"].to_numpy()[:: 1 + len(taps) // 7])
-        axes.set_xlim(taps["lag"].min() - 0.6 * stride, taps["lag"].max() + 0.6 * stride)
+        axes.set(xticks=lags[:: 1 + len(lags) // 7], xlim=(-0.6 * stride, lags[-1] + 0.6 * stride))
         _title(axes, f"{plain(source, 14)} → {plain(target, 14)}")
     return figure
 

@@ -19,6 +19,7 @@ from lfnet.report.text import counted, listed
 MOST_NODES = 200
 _MOST_LINKS = 1000
 _MOST_IN_ONE_COLUMN = 45
+_MOST_BOLD = 60
 _FEW_LINKS = 8
 
 
@@ -111,21 +112,25 @@ def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
     linked = set(ends[: len(links)].ravel())
     nodes = [name for name in signals if name in linked or len(signals) <= MOST_NODES]
 
-    bold = (np.arange(len(links)) < max(2 * len(linked), 20)) & (links["kind"] < 2).to_numpy()
+    tangled = (links["kind"] < 2).sum() > _MOST_BOLD
+    bold = ((links["kind"] < 2) & ~(tangled & links["target"].duplicated())).to_numpy()
     arrows = bold & (links["kind"] == 0).to_numpy()
+    terse = arrows.sum() > 2 * _FEW_LINKS
     fans = links.loc[arrows, "source"].value_counts()
     hubs = dict(zip(fans.index[fans >= 4], PALETTE[:6], strict=False))
     links = links.assign(
         colour=links["colour"].where(links["kind"] == 1, links["source"].map(hubs).fillna(INK)),
         faint=~bold,
-        label=_lags(links, arrows & (arrows.sum() <= 40)),
+        label=_lags(links, arrows & (arrows.sum() <= _MOST_BOLD), "" if terse else "lag "),
     )
     hints = {
         "Arrows run from source to target.": arrows.any(),
+        "Numbers are lags.": terse and arrows.sum() <= _MOST_BOLD,
         "No directed link.": not arrows.any(),
         "Coloured signals have the most targets.": bool(hubs),
         "Dashed lines join signals that move together within one sample.": len(pairs) > 0,
-        "The weakest links are faint.": not bold.all(),
+        "Each signal's strongest source is bold, and its others are faint.": tangled,
+        "Weak links are faint.": not (tangled or bold.all()),
         f"Of {counted(len(every), 'link')}, the {len(links):,} strongest are drawn.": (
             len(links) < len(every)
         ),
@@ -134,5 +139,5 @@ def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
     return _Drawing(layout, links, hubs, [hint for hint, applies in hints.items() if applies])
 
 
-def _lags(links: pd.DataFrame, wanted: np.ndarray) -> list[str]:
-    return [f"lag {lag}" if show else "" for lag, show in zip(links["lag"], wanted, strict=True)]
+def _lags(links: pd.DataFrame, wanted: np.ndarray, word: str = "lag ") -> list[str]:
+    return [f"{word}{lag}" if show else "" for lag, show in zip(links["lag"], wanted, strict=True)]

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 
-from lfnet.arrays import Floats
 from lfnet.report.layout import HALF_HEIGHT, LABEL_LETTERS, LABEL_SIZE, Layout
+from lfnet.report.routes import arrowheads, clear_spots, dodging_curves, sideways_curves
 from lfnet.report.style import FAINT, INK, plain
 
 _DEFAULTS = {
@@ -21,9 +21,6 @@ _DEFAULTS = {
     "directed": True,
 }
 _BACKING = {"boxstyle": "square,pad=0.1", "facecolor": "white", "linewidth": 0}
-_BEND = 0.1
-_STRAIGHT_END = 44
-_ALONG = np.linspace(0, 1, 13)[:, None]
 
 
 def draw_graph(
@@ -75,61 +72,22 @@ def _draw_links(axes: Axes, edges: pd.DataFrame, layout: Layout, scale: float) -
     colours[:, 3] = np.where(faint, np.clip(2.5 / max(faint.sum(), 1) ** 0.5, 0.08, 0.35), 1)
 
     number = pd.Index(layout.nodes).get_indexer
-    route = _sideways_curves if layout.sideways else _bent_curves
-    curves = route(layout, number(links["source"]), number(links["target"]))
-    heads = _heads(curves, 4 + 2 * widths)[directed]
+    ends = number(links["source"]), number(links["target"])
+    curves = (
+        sideways_curves(layout, *ends) if layout.sideways else dodging_curves(layout, *ends, faint)
+    )
+    heads = arrowheads(curves, 4 + 2 * widths)[directed]
     curves[directed, -1] = heads[:, 1:].mean(axis=1)
     dashes = ["--" if dashed else "-" for dashed in links["dashed"]]
     axes.add_collection(LineCollection(list(curves), colors=colours, lw=widths * scale, ls=dashes))
     axes.add_collection(PolyCollection(list(heads), fc=colours[directed], lw=0, zorder=2))
 
-    spots = curves[:, -2:].mean(axis=1) if layout.sideways else curves[:, 8]
+    spots = (
+        curves[:, -2:].mean(axis=1)
+        if layout.sideways
+        else clear_spots(curves, links["label"].to_numpy(bool), layout)
+    )
     style = {"size": 7.5 * scale, "ha": "center", "va": "center", "bbox": _BACKING}
     for (x, y), label, colour in zip(spots, links["label"], links["colour"], strict=True):
         if label:
             axes.text(x, y, plain(label), color=colour, **style)
-
-
-def _bent_curves(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> Floats:
-    """(links, points, 2). Curves bend to their left, which parts the two directions of a pair."""
-    starts, ends = layout.positions[sources], layout.positions[targets]
-    middles = (starts + ends) / 2 + _BEND * _left_of(ends - starts)
-    starts, ends = _rim(layout, sources, middles), _rim(layout, targets, middles)
-    middles = (starts + ends) / 2 + _BEND * _left_of(ends - starts)
-    weights = np.hstack([(1 - _ALONG) ** 2, 2 * _ALONG * (1 - _ALONG), _ALONG**2])
-    curves = weights @ np.stack([starts, middles, ends], axis=1)
-    return np.delete(curves, [-3, -2], axis=1)  # the last stretch must be longer than the head
-
-
-def _sideways_curves(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> Floats:
-    """(links, points, 2): an S from side to side, with a level end that has room for a label."""
-    starts, ends = layout.positions[sources], layout.positions[targets]
-    heading = np.where(ends[:, :1] > starts[:, :1], 1, -1) * [1, 0]
-    starts = starts + heading * layout.half_widths[sources, None]
-    ends = ends - heading * (layout.half_widths[targets, None] + 1)
-    level = ends - heading * _STRAIGHT_END
-    eased = np.hstack([_ALONG, 0.5 * _ALONG + 0.5 * np.sin(_ALONG * np.pi / 2)])
-    return np.concatenate([starts[:, None] + eased * (level - starts)[:, None], ends[:, None]], 1)
-
-
-def _rim(layout: Layout, nodes: np.ndarray, towards: Floats) -> Floats:
-    """(links, 2): where the line from each node's centre to a point leaves the node."""
-    heading = _unit(towards - layout.positions[nodes])
-    across, up = np.abs(heading).T
-    reach = ((across / layout.half_widths[nodes]) ** 4 + (up / HALF_HEIGHT) ** 4) ** -0.25
-    return layout.positions[nodes] + heading * (reach[:, None] + 1)
-
-
-def _heads(curves: Floats, lengths: Floats) -> Floats:
-    """(links, 3, 2): a triangle at the end of each curve, tip first."""
-    tips = curves[:, -1]
-    back = lengths[:, None] * _unit(curves[:, -2] - tips)
-    return np.stack([tips, *(tips + back + side * _left_of(back) for side in (-0.38, 0.38))], 1)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
-
-
-def _left_of(vectors: Floats) -> Floats:
-    return vectors[:, ::-1] * [-1, 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class Layout:
     half_widths: Floats
     sideways: bool = False
 
-    @property
+    @cached_property
     def bounds(self) -> Floats:
         """(2, 2): the lower left and upper right corners of the drawing."""
         halves = np.column_stack([self.half_widths, np.full(len(self.nodes), HALF_HEIGHT)]) + 10
@@ -78,8 +79,6 @@ def columns(
 
 def _grid(nodes: list[str], edges: pd.DataFrame) -> Layout:
     """Rows are staggered like bricks. Nodes without links fill rows of their own at the bottom."""
-    from scipy.optimize import linear_sum_assignment
-
     halves = _half_widths(nodes)
     crowded = len(nodes) > 60
     cell = np.array([2 * halves.max() + 20, 36] if crowded else [2 * halves.max() + 40, 54])
@@ -92,13 +91,22 @@ def _grid(nodes: list[str], edges: pd.DataFrame) -> Layout:
     if linked.any():
         down, across = np.divmod(np.arange(wide * tall), wide)
         cells = np.column_stack([across + down % 2 / 2, -down]) * cell
-        spread = _evened(_stress_layout(_hops(pd.Index(nodes)[linked], edges)))
-        wanted = cells.min(axis=0) + spread * np.ptp(cells, axis=0)
-        _, taken = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
-        positions[linked] = cells[taken]
+        positions[linked] = _seated(_hops(pd.Index(nodes)[linked], edges), cells)
     down, across = np.divmod(np.arange((~linked).sum()), wide)
     positions[~linked] = np.column_stack([across, -tall - down / 2]) * cell
     return Layout(nodes, positions, halves)
+
+
+def _seated(hops: Floats, cells: Floats) -> Floats:
+    """(nodes, 2): a cell for each node. Nodes then edge towards their neighbours, a few times."""
+    from scipy.optimize import linear_sum_assignment
+
+    wanted = cells.min(axis=0) + _evened(_stress_layout(hops)) * np.ptp(cells, axis=0)
+    neighbours = (hops == 1) / (hops == 1).sum(axis=1, keepdims=True)
+    for _ in range(3):
+        _, taken = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
+        wanted = 0.6 * cells[taken] + 0.4 * neighbours @ cells[taken]
+    return cells[taken]
 
 
 def _hops(nodes: pd.Index, edges: pd.DataFrame) -> Floats:
