@@ -23,6 +23,7 @@ class Series:
         segment are consecutive samples, and no lag reaches across two.
     owners: the agent that each column belongs to. An ungrouped column is its own agent.
     notes: what was left out or repaired on the way here, as sentences for the user.
+    run_names: the user's label for each run, if the data had any.
     """
 
     values: Floats
@@ -32,6 +33,7 @@ class Series:
     segments: Ints
     owners: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    run_names: tuple[object, ...] = ()
 
     @classmethod
     def of(cls, values: Floats, names: tuple[str, ...] | None = None) -> Self:

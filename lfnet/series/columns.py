@@ -1,0 +1,231 @@
+"""What each column of a table holds: times, row numbers, signals or text."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from lfnet.arrays import Floats
+from lfnet.errors import InputError, unknown
+from lfnet.series.dates import dates_from_numbers, is_moment, parse_moments
+from lfnet.series.numerals import MARKERS, decimal_mark, is_number, parse_numbers
+from lfnet.series.options import ReadOptions
+
+_UNIT = r"([ _]?[(\[].*[)\]]|[ _](s|ms|us|ns|sec|min|h|utc))?"
+_DATE_NAME = re.compile(r"date|datum|fecha|dates|day|month|period", re.IGNORECASE)
+_TIME_NAME = re.compile(
+    rf"(time|date|date[ _/]?time|time[ _]?(stamp|period|step|point)|datum|zeit|fecha){_UNIT}",
+    re.IGNORECASE,
+)
+_COUNTER_NAME = re.compile(
+    rf"((step|frame|sample|tick|second|sec|minute|hour|day|week|month|year|time)s?"
+    rf"|period|epoch|elapsed|ms|ts){_UNIT}",
+    re.IGNORECASE,
+)
+_ROW_NAME = re.compile(r"|unnamed: \d+|index|idx|id|row|no\.?|nr\.?|obs|#|level_0", re.IGNORECASE)
+_SHORT_NAME = re.compile(rf"[tkni]{_UNIT}", re.IGNORECASE)
+_CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+_SAMPLE = 200
+
+
+def names_time(name: str) -> bool:
+    """Whether a column of this name is likely to hold times."""
+    return bool(_TIME_NAME.fullmatch(name) or _COUNTER_NAME.fullmatch(name) or name == "t")
+
+
+def counts(values: Floats, tolerance: float = 0.35) -> bool:
+    """Whether numbers move in equal steps, apart from repeats, restarts and a few skips."""
+    with np.errstate(all="ignore"):
+        steps = np.diff(values)
+        steps = steps[(steps != 0) & (values[1:] != values[:1])]
+        if len(steps) < max(min(4, len(values) - 1), 1):
+            return False
+        return bool(np.mean(np.abs(steps / np.median(steps) - 1) <= tolerance) >= 0.8)
+
+
+@dataclass
+class Columns:
+    """The columns of a table that have not been given a role yet.
+
+    The frame's index labels the rows in messages. `decimal` is the mark to assume where the cells
+    prove none. `from_file` lets an unnamed first column count as time when it rises evenly.
+    """
+
+    frame: pd.DataFrame
+    options: ReadOptions
+    decimal: str | None = None
+    from_file: bool = False
+    unused: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.unused = list(self.frame.columns)
+
+    def take(self, name: str) -> pd.Series:
+        """Give a column a role."""
+        if name not in self.unused:
+            raise unknown("column", name, self.unused)
+        self.unused.remove(name)
+        return self.frame[name]
+
+    def labels(self, name: str, what: str) -> pd.Series:
+        """A column that names something on every row."""
+        column = self.take(name)
+        if not types.is_numeric_dtype(column):
+            column = column.astype("string").str.strip(' "').replace("", None)
+        if column.isna().any():
+            raise self.fault(name, column.isna(), f"no {what} is named; fill in the cell")
+        return column
+
+    def fault(self, name: str, where: np.ndarray | pd.Series, message: str) -> InputError:
+        """An error at the first row where `where` holds. `{}` stands for the cell."""
+        row = int(np.argmax(where))
+        place = f"{self.frame.index.name or 'row'} {self.frame.index[row]}, column {name!r}"
+        return InputError(f"{place}: {message.format(repr(str(self.frame[name].iloc[row])[:40]))}")
+
+    def numbers(self, name: str, *, required: bool = False) -> Floats | None:
+        """The column as numbers, or None if it is mostly something else."""
+        column = self.frame[name]
+        if types.is_complex_dtype(column):
+            raise InputError(f"column {name!r} is complex; give its real and imaginary parts")
+        if types.is_numeric_dtype(column):
+            return column.to_numpy(dtype=float, na_value=np.nan)
+        if not required and self._is_text(name):
+            return None
+        try:
+            values, others = parse_numbers(_arrow(column), self._mark, self.options.missing)
+        except InputError as error:
+            raise InputError(f"column {name!r}: {error}") from None
+        numeric = np.count_nonzero(~np.isnan(values))
+        if others.any() and (required or numeric >= min(others.sum(), len(values) / 10)):
+            remedy = "correct it, or give --missing with that text if it marks an empty cell"
+            raise self.fault(name, others, "{} is not a number; " + remedy)
+        return values if required or (numeric and not others.any()) else None
+
+    def take_times(self) -> pd.Index | None:
+        """Find the times, in one column or spread over several. Other counters are set aside."""
+        if self.options.time is not None:
+            if self.options.time.lower() == "none" and self.options.time not in self.unused:
+                return None
+            return self._times(self.options.time)
+        dated = [name for name in self.unused if self._holds_moments(name)]
+        dated.sort(key=lambda name: not names_time(name))
+        if dated:
+            return self._with_clock(dated)
+        if (times := self._calendar()) is not None:
+            return times
+        for name in sorted(self.unused, key=lambda name: not _TIME_NAME.fullmatch(name)):
+            if self._is_clock(name):
+                return self._times(name)
+        return None
+
+    def take_counters(self) -> dict[str, Floats]:
+        """Set aside the columns that only number the rows or repeat the time."""
+        counters = {}
+        for name in [name for name in self.unused if _ROW_NAME.fullmatch(name) or names_time(name)]:
+            values = self.numbers(name)
+            if values is not None and (counts(values) or counts(np.sort(values), 0)):
+                distinct = len(np.unique(values)) == len(values)
+                if distinct or counts(values):
+                    counters[self.take(name).name] = values
+        return counters
+
+    @cached_property
+    def _mark(self) -> str | None:
+        texts = [name for name, kind in self.frame.dtypes.items() if kind.kind in "OU"]
+        cells = (cell for name in texts[:50] for cell in self._sample(name))
+        return self.options.decimal or decimal_mark(cells) or self.decimal
+
+    def _sample(self, name: str, size: int = _SAMPLE) -> list[str]:
+        """Cells from all along a column, without the empty ones."""
+        column = self.frame[name].array
+        cells = (str(cell).strip(' \t"') for cell in column[:: 1 + len(column) // size].tolist())
+        return [cell for cell in cells if cell.lower() not in MARKERS]
+
+    def _is_text(self, name: str) -> bool:
+        """A quick look that spares a long column of words from being parsed."""
+        if len(self.frame) < 50 * _SAMPLE or not (cells := self._sample(name)):
+            return False
+        return not any(is_number(cell) or cell.lower() in ("true", "false") for cell in cells)
+
+    def _holds_moments(self, name: str) -> bool:
+        kind = self.frame[name].dtype
+        if kind.kind in "Mm" or isinstance(kind, pd.PeriodDtype):
+            return True
+        cells = [] if types.is_numeric_dtype(kind) else self._sample(name, 12)
+        return 2 * sum(map(is_moment, cells)) > len(cells)
+
+    def _is_clock(self, name: str) -> bool:
+        """Whether a numeric column is the time, judged by its name, its place and its steps."""
+        first = name == next((n for n in self.unused if not _ROW_NAME.fullmatch(n)), None)
+        named, short = _COUNTER_NAME.fullmatch(name), _SHORT_NAME.fullmatch(name)
+        if not (_TIME_NAME.fullmatch(name) or named or short or (first and self.from_file)):
+            return False
+        if (values := self.numbers(name)) is None or np.isnan(values).mean() > 0.5:
+            return False
+        if _TIME_NAME.fullmatch(name):
+            return True
+        if not (named or short):
+            return len(values) > 4 and bool(np.diff(values).all()) and counts(values, 1e-6)
+        distinct = len(np.unique(values))
+        if first and (named or name == "t") and distinct == len(values):
+            return bool(named) or counts(np.sort(values)) or bool((np.diff(values) > 0).all())
+        return counts(values) or bool(first and named and distinct > 2)
+
+    def _times(self, name: str) -> pd.Index:
+        column = self.take(name)
+        if isinstance(column.dtype, pd.PeriodDtype):
+            column = column.dt.to_timestamp()
+        elif column.dtype.kind not in "Mm" and self._holds_moments(name):
+            column = parse_moments(column.reset_index(drop=True), self.options.dayfirst)
+        elif column.dtype.kind not in "Mm":
+            column = pd.Series(self.numbers(name, required=True)).replace([np.inf, -np.inf], np.nan)
+            if _DATE_NAME.fullmatch(name):
+                column = dates_from_numbers(column)
+        if column.isna().any():
+            raise self.fault(name, column.isna(), "{} is not a time; correct it or remove the row")
+        if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**62:
+            column = column.astype(np.int64)
+        return pd.Index(column.to_numpy() if column.dtype.kind in "if" else column, name=name)
+
+    def _with_clock(self, dated: list[str]) -> pd.Index:
+        """The first column of dates, plus the time of day where that has a column of its own."""
+        clocks = [name for name in dated if self._holds_clock(name)]
+        times = self._times(next((name for name in dated if name not in clocks), dated[0]))
+        if isinstance(times, pd.DatetimeIndex) and (times == times.normalize()).all():
+            hours = [name for name in self.unused if name.lower() == "hour"]
+            if clocks:
+                return (times + self._times(clocks[0]) % dt.timedelta(days=1)).rename(times.name)
+            if hours and times.has_duplicates and (hour := self._times(hours[0])).dtype.kind == "i":
+                return (times + pd.to_timedelta(hour.to_numpy() % 25, "h")).rename(times.name)
+        return times
+
+    def _holds_clock(self, name: str) -> bool:
+        cells = self._sample(name, 12)
+        return bool(cells) and re.match(r"(\d+ days?,? )?\d+:", cells[0]) is not None
+
+    def _calendar(self) -> pd.Index | None:
+        """Dates from columns called year, month and so on."""
+        parts = {name.lower(): name for name in self.unused if name.lower() in _CALENDAR}
+        if not {"year", "month"} <= parts.keys():
+            return None
+        numbers = {part: self.numbers(name) for part, name in parts.items()}
+        try:
+            dates = pd.to_datetime(pd.DataFrame({"day": 1, **numbers}, range(len(self.frame))))
+        except (ValueError, TypeError, OverflowError):
+            return None
+        if dates.isna().any():
+            return None
+        for name in parts.values():
+            self.take(name)
+        return pd.Index(dates, name="date")
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    if not isinstance(column.dtype, pd.ArrowDtype):
+        column = column.astype("string[pyarrow]")
+    return pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.string())

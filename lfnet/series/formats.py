@@ -1,0 +1,157 @@
+"""Open each kind of file, as a grid of text or, where it has types, as a DataFrame."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lfnet.errors import InputError, unknown
+from lfnet.series.grid import Grid, split_text
+from lfnet.series.layout import refuse_wide
+from lfnet.series.names import quoted
+from lfnet.series.options import ReadOptions
+
+Opener = Callable[[Path, ReadOptions, list[str]], Grid | pd.DataFrame]
+
+
+def open_file(path: Path, options: ReadOptions, notes: list[str]) -> Grid | pd.DataFrame:
+    """Open a file by its extension. Any that is not listed in `OPENERS` is delimited text."""
+    try:
+        if path.is_dir():
+            raise InputError("this is a folder; name the files in it")
+        if not path.stat().st_size and path.is_file():
+            raise InputError("the file is empty")
+        return OPENERS.get(path.suffix.lower(), _text)(path, options, notes)
+    except FileNotFoundError:
+        raise InputError("no such file") from None
+    except OSError as error:
+        raise InputError(f"cannot open it: {error.strerror}") from None
+
+
+def _text(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
+    try:
+        text = path.read_text(encoding=options.encoding or "utf-8-sig")
+    except UnicodeError:
+        raise InputError(
+            f"this is not {options.encoding or 'UTF-8'} text; save it as UTF-8, or give "
+            "--encoding (cp1252 and utf-16 are usual on Windows)"
+        ) from None
+    except LookupError:
+        raise InputError(f"unknown encoding {options.encoding!r}") from None
+    return split_text(text, options.separator)
+
+
+def _workbook(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
+    from python_calamine import CalamineWorkbook
+
+    with _opening("a workbook"), CalamineWorkbook.from_path(path) as book:
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    sizes = {
+        name: sum(not isinstance(cell, str) for row in rows for cell in row)
+        for name, rows in sheets.items()
+    }
+    rows = sheets[_chosen("sheet", sizes, options, notes)]
+    return Grid.of_rows([[_cell_text(cell) for cell in row] for row in rows], unit="row")
+
+
+def _cell_text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _parquet(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+    with _opening("Parquet"):
+        frame = pd.read_parquet(path)
+    return frame.T if options.transpose else frame
+
+
+def _numpy(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+    with _opening("a NumPy array without Python objects"), path.open("rb") as file:
+        content = np.load(file, allow_pickle=False)
+        variables = {"": content} if isinstance(content, np.ndarray) else dict(content)
+    return _from_variables(variables, options, notes)
+
+
+def _matlab(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+    from scipy.io import loadmat
+
+    with _opening("a MATLAB file of version 7 or older (save it with -v7)"):
+        variables = loadmat(path, simplify_cells=True)
+    return _from_variables(dict(_flattened(variables)), options, notes)
+
+
+def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, np.ndarray):
+            yield prefix + name, value
+
+
+def _from_variables(
+    variables: dict[str, np.ndarray], options: ReadOptions, notes: list[str]
+) -> pd.DataFrame:
+    """The largest matrix, with the names and times that match it; or else the longest vectors."""
+    numeric = {name: a for name, a in variables.items() if a.dtype.kind in "biufcV" and a.ndim}
+    sizes = {name: array.size for name, array in numeric.items() if array.size}
+    if not sizes:
+        raise InputError("it holds no array of numbers")
+    if options.sheet is None and all(a.ndim == 1 and not a.dtype.names for a in numeric.values()):
+        longest = max(sizes.values())
+        return pd.DataFrame(
+            {name or "0": numeric[name] for name in sizes if sizes[name] == longest}
+        )
+    array = numeric[_chosen("variable", sizes, options, notes)]
+    if array.ndim > 2 or (array.dtype.kind == "V" and (array.ndim > 1 or not array.dtype.names)):
+        raise InputError(f"the array has shape {array.shape}; save one matrix for each recording")
+    with _opening("a table"):
+        frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
+    frame = frame.T if options.transpose else frame
+    vectors = {name: array for name, array in variables.items() if array.ndim == 1}
+    labels = [v for v in vectors.values() if v.dtype.kind in "OU" and len(v) == frame.shape[1]]
+    if options.transpose is None and not labels:
+        refuse_wide(*frame.shape)
+    if labels and len(set(names := [str(name).strip() for name in labels[0]])) == len(names):
+        frame.columns = names
+    for name, vector in vectors.items():
+        timed = name.rpartition(".")[2].lower() in ("t", "time", "times", options.time)
+        if timed and len(vector) == len(frame) and name not in frame:
+            frame.insert(0, name.rpartition(".")[2], vector, allow_duplicates=True)
+    return frame
+
+
+def _chosen(kind: str, sizes: Mapping[str, int], options: ReadOptions, notes: list[str]) -> str:
+    """The sheet or variable that was asked for, or else the one with the most numbers."""
+    if options.sheet is not None:
+        if options.sheet not in sizes:
+            raise unknown(kind, options.sheet, sizes)
+        return options.sheet
+    largest = max(sizes, key=sizes.__getitem__)
+    if others := [name for name, size in sizes.items() if size and name != largest]:
+        notes.append(f"Read the {kind} {largest!r}, not {quoted(others)}; choose with --sheet.")
+    return largest
+
+
+@contextmanager
+def _opening(what: str) -> Iterator[None]:
+    """The libraries raise many kinds of error on a damaged file."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError, MemoryError):
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split())[:100]
+        raise InputError(f"cannot read it as {what}: {reason}") from None
+
+
+OPENERS: dict[str, Opener] = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _workbook),
+    **dict.fromkeys((".parquet", ".pq"), _parquet),
+    **dict.fromkeys((".npy", ".npz"), _numpy),
+    ".mat": _matlab,
+}
