@@ -1,13 +1,20 @@
-"""The default network fit."""
+"""The default network fit: the paper's model (1), with Gaussian noise and nothing to tune."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from lfnet.arrays import Mask
 from lfnet.core.estimate import Choice
-from lfnet.network.assemble import DrivenEquation, assemble
-from lfnet.network.auto.design import Design
-from lfnet.network.auto.node import fit_node
+from lfnet.network.assemble import assemble
+from lfnet.network.auto.criterion import MOST_REGRESSORS, SMALL_GAIN, Criterion, total_price, K
+from lfnet.network.auto.design import Design, Signals
+from lfnet.network.auto.equations import Solution
+from lfnet.network.auto.node import FEWEST_ROWS, Node
+from lfnet.network.auto.order import fit_at_best_order, fit_at_order
+from lfnet.network.auto.same_time import SameTime
+from lfnet.network.auto.scores import link_evidence
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
@@ -17,51 +24,99 @@ from lfnet.series.series import Series
 
 
 def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
-    """Search for each agent's links and jumps."""
+    """Search for every agent's links and jumps, and then for links within one sample."""
     sampling = Sampling(options.stride or 1, series.names if options.difference else ())
     sampled = sampling.apply(series)
-    required, allowed = link_rules(sampled, options)
+    require_rows(np.flatnonzero(sampled.positions), FEWEST_ROWS, 1)
+    signals = Signals.of(sampled)
+    criterion = Criterion.of(signals, *link_rules(sampled, options))
+    if options.order is None:
+        design, nodes = fit_at_best_order(signals, criterion)
+    else:
+        design, nodes = fit_at_order(signals, criterion, options.order)
+    solution = Solution.of(design, nodes)
+    same_time = SameTime.of(solution.residuals, sampled)
 
-    def nodes_at(order, escape):
-        require_rows(np.flatnonzero(sampled.positions >= order), 8, order)
-        design = Design.of(sampled, order)
-        return design, [
-            fit_node(design, agent, order, required[:, agent], allowed[:, agent], escape)
-            for agent in range(len(required))
-        ]
+    evidence = link_evidence(design, nodes)
+    if options.same_time:
+        evidence = np.where(
+            criterion.allowed, np.maximum(evidence, K["same"] * same_time.evidence), -np.inf
+        )
+    scores = np.logaddexp(0, evidence / 2)
+    scores[criterion.required] = scores[~criterion.required].max() + 1
 
-    order = options.order
-    if order is None:
-        longest = max(1, min(8, int(np.quantile(sampled.positions, 0.2))))
-        design, nodes = nodes_at(longest, False)
-        lags = design.regressors.lags
-        order = max(int(lags[node.terms[node.terms[:, 0] >= 0, 2] - 1].max()) for node in nodes)
-    design, nodes = nodes_at(max(order, 1), True)
-    data, names = design.regressors, list(sampled.agents)
-    driven, scores, strong = {}, np.zeros(required.shape), set()
-    for agent, node in enumerate(nodes):
-        links, steps = node.terms[node.terms[:, 0] >= 0], node.terms[node.terms[:, 0] < 0, 1]
-        chosen = np.sort(np.concatenate([np.arange(first, stop) for _, first, stop in links]))
-        jumps = np.sort(node.target.rows[steps - len(data.lags)])
-        for column in sampled.agents[names[agent]]:
-            driven[column] = DrivenEquation.fit(
-                sampled, column, data.columns[chosen], data.lags[chosen], jumps
-            )
-        gains = node.gains[-1].max(axis=1)
-        gains[links[:, 0]] = node.surplus[node.terms[:, 0] >= 0]
-        scores[:, agent] = np.logaddexp(0, gains / 2)
-        floor = 0.04 * len(node.target.rows) - node.target.prices[:, 0, 0]
-        strong |= {(names[source], names[agent]) for source in np.flatnonzero(gains > floor)}
-    np.fill_diagonal(scores, 0)
     estimate = assemble(
         sampled,
-        [driven[column] for column in sorted(driven)],
+        solution.equations,
         method="auto",
-        status="converged",
+        status="converged" if all(node.settled for node in nodes) else "iteration_limit",
         sampling=sampling,
         scores=scores,
-        choices=[Choice("order", order, "given" if options.order else "the longest lag in use")],
+        choices=_choices(options, design),
+        notes=_notes(sampled, nodes),
     )
-    edges = estimate.edges
-    keep = np.array([pair in strong for pair in zip(edges.source, edges.target)], dtype=bool)
-    return replace(estimate, edges=edges[keep].reset_index(drop=True), weak_links=edges[~keep])
+    edges, weak = _split(estimate.edges, _weak_links(estimate.edges, design, nodes))
+    events, minor = _split(estimate.events, _minor_events(solution, sampled))
+    together = same_time.table(list(sampled.agents))
+    if options.same_time:
+        edges = _joined(edges, together, options)
+    return replace(
+        estimate,
+        edges=edges,
+        weak_links=weak,
+        events=events,
+        minor_events=minor,
+        same_time_links=together,
+    )
+
+
+def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return table[~small].reset_index(drop=True), table[small].reset_index(drop=True)
+
+
+def _weak_links(edges: pd.DataFrame, design: Design, nodes: list[Node]) -> Mask:
+    """Which links only the length of the recording makes significant. A required one is not."""
+    names, weak = list(design.signals.series.agents), set()
+    for node in nodes:
+        for slot in node.link_slots:
+            price = total_price(node.target, node.terms[[slot]], design.regressors.lags)
+            if price > 0 and node.surplus[slot] + price < SMALL_GAIN * len(node.target.rows):
+                weak.add((names[node.terms[slot, 0]], names[node.target.agent]))
+    pairs = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
+    return np.array([pair in weak for pair in pairs], dtype=bool)
+
+
+def _minor_events(solution: Solution, sampled: Series) -> Mask:
+    """In the order of the table of events, which leaves out a new level at the start of a run."""
+    rows = np.concatenate([equation.jumps for equation in solution.equations])
+    return np.concatenate(solution.minor)[sampled.runs[rows] == sampled.runs[rows - 1]]
+
+
+def _joined(edges: pd.DataFrame, together: pd.DataFrame, options: NetworkOptions) -> pd.DataFrame:
+    """`edges` with each same-sample link in both directions, unless forbidden or already there."""
+    links = {(link.source, link.target): link for link in edges.itertuples(index=False)}
+    forbidden = {(str(source), str(target)) for source, target in options.forbidden}
+    for link in together.itertuples(index=False):
+        for pair in {(link.source, link.target), (link.target, link.source)} - forbidden:
+            links.setdefault(pair, (*pair, link.strength, link.lag))
+    rows = sorted(map(tuple, links.values()), key=lambda row: (-row[2], row[:2]))
+    return pd.DataFrame(rows, columns=edges.columns)
+
+
+def _choices(options: NetworkOptions, design: Design) -> list[Choice]:
+    reason = "longer delays add nothing of weight" if options.order is None else "given"
+    given = {"stride": options.stride, "difference": options.difference}
+    return [
+        Choice("order", design.order, reason),
+        *(Choice(name, value) for name, value in given.items() if value is not None),
+    ]
+
+
+def _notes(sampled: Series, nodes: list[Node]) -> list[str]:
+    names = list(sampled.agents)
+    return [
+        f"{names[node.target.agent]!r} reached the limit of {MOST_REGRESSORS} coefficients and "
+        "jumps, so its smallest links and jumps may be missing."
+        for node in nodes
+        if len(node.pivots) >= MOST_REGRESSORS
+    ]

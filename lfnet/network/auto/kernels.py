@@ -17,8 +17,6 @@ from lfnet.jit import kernel
 # least noise believed, which stops the search from explaining rounding errors.
 RIDGE = 1e-12
 NOISE_FLOOR = 1e-9
-# A rival must win by this much, so that rounding never decides a tie.
-_MARGIN = 1e-3
 _MAX_PASSES = 12
 
 
@@ -250,7 +248,7 @@ def _best_link(
                     ratio = misfit - _log_det(work, count, width, spare, least)
                     gain = (rows - used - added) * ratio - prices[agent, alone, last]
                     gains[agent, last] = max(gains[agent, last], gain)
-                    if gain > best + _MARGIN:
+                    if gain > best:
                         best, best_first, best_stop = gain, first, first + added
     return best, best_first, best_stop, misfit
 

@@ -1,0 +1,67 @@
+"""From a finished search to equations in the data's own units."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lfnet.arrays import Floats, Mask
+from lfnet.core.model import Equation
+from lfnet.network.assemble import DrivenEquation
+from lfnet.network.auto.criterion import SMALL_GAIN
+from lfnet.network.auto.design import Design
+from lfnet.network.auto.node import Node
+
+# A jump of this many standard deviations of the noise is an event, however briefly it lasts.
+_LARGE_JUMP = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One entry for each column of the series.
+
+    minor: which of the column's jumps are small.
+    residuals: (columns, samples), standardised, and NaN on the rows that were not fitted.
+    """
+
+    equations: list[DrivenEquation]
+    minor: list[Mask]
+    residuals: Floats
+
+    @classmethod
+    def of(cls, design: Design, nodes: list[Node]) -> Self:
+        residuals = np.full(design.signals.values.shape, np.nan)
+        parts = {}
+        for node in nodes:
+            columns = design.regressors.columns[design.present(node.target.agent)]
+            for index, column in enumerate(columns.tolist()):
+                equation, minor, residuals[column, node.target.rows] = _solve(design, node, index)
+                parts[column] = equation, minor
+        equations, minors = zip(*(parts[column] for column in sorted(parts)), strict=True)
+        return cls(list(equations), list(minors), residuals)
+
+
+def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask, Floats]:
+    """The equation, minor jumps and residuals of the target's column number `index`."""
+    data, signals, rows = design.regressors, design.signals, node.target.rows
+    by_number, size = np.argsort(node.pivots), len(node.pivots)
+    inverse = np.linalg.inv(np.triu(node.triangle[:, :size]))[by_number]
+    solution, pivots = inverse @ node.triangle[:, size + index], node.pivots[by_number]
+    taps = np.searchsorted(pivots, len(data.lags))
+    chosen, steps = pivots[:taps], pivots[taps:] - len(data.lags)
+    weights, levels = solution[:taps], np.cumsum(solution[taps:])
+
+    column, sources = data.columns[data.starts[node.target.agent] + index], data.columns[chosen]
+    residuals = signals.values[column, rows] - weights @ design.at(signals.values, chosen, rows)
+    residuals -= np.repeat(levels, np.diff(np.append(steps, len(rows))))
+
+    sizes = solution[taps + 1 :] ** 2 / (node.left[index] / (len(rows) - size))
+    statistics = sizes / (inverse[taps + 1 :] ** 2).sum(axis=1)
+    floor = max(SMALL_GAIN * len(rows), 2 * np.log(len(rows)))
+    minor = (statistics < floor) & (sizes < _LARGE_JUMP**2)
+
+    coefficients = weights * signals.spreads[column] / signals.spreads[sources]
+    offset = signals.means[column] - coefficients @ signals.means[sources]
+    filters = Equation(int(column), sources, data.lags[chosen], coefficients)
+    driven = DrivenEquation(filters, rows[steps[1:]], levels * signals.spreads[column] + offset)
+    return driven, minor, residuals

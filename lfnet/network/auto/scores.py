@@ -1,0 +1,68 @@
+"""A score for every ordered pair of agents."""
+
+import numpy as np
+
+from lfnet.arrays import Floats
+from lfnet.core.blocks import explained
+from lfnet.network.auto.design import Design
+from lfnet.network.auto.node import Node
+from lfnet.network.auto.criterion import K
+
+_MOST_DENSE_COLUMNS = 4_000
+
+
+def link_evidence(design: Design, nodes: list[Node]) -> Floats:
+    """(sources, targets): twice the log odds of each link, -inf where none is allowed.
+
+    It averages two views that err differently. The sparse model is sharp, but lets one signal
+    stand in for a factor that many share; the dense model spreads that role thinly over them all.
+    """
+    sparse = np.column_stack([_sparse_evidence(node) for node in nodes])
+    if not 0 < design.order * len(design.signals.values) <= _MOST_DENSE_COLUMNS:
+        return sparse
+    prices = np.column_stack([node.target.prices[:, 0, 0] for node in nodes])
+    return (sparse + K["dense"] * (_dense_gains(design) - prices)) / (1 + K["dense"])
+
+
+def _sparse_evidence(node: Node) -> Floats:
+    """(sources,): the best graph with each link against the best without, one change away."""
+    gains = node.gains.max(axis=2)
+    evidence = (gains - np.append(node.surplus, 0.0)[:, None]).max(axis=0)
+    slots = node.link_slots
+    parents = node.terms[slots, 0]
+    gains[slots, parents] = 0.0
+    evidence[parents] = node.surplus[slots] - gains[slots].max(axis=1)
+    evidence[node.target.agent] = -np.inf
+    return evidence
+
+
+def _dense_gains(design: Design) -> Floats:
+    """(sources, targets): what each source adds to a ridge regression on the past of all."""
+    data, rows = design.regressors, len(design.rows)
+    past = np.flatnonzero((data.lags > 0) & (data.lags <= design.order))
+    present = np.flatnonzero(data.lags == 0)
+    used = np.concatenate([past, present])
+    means = _means(design)[used]
+    gram = data.gram[np.ix_(used, used)] - rows * np.outer(means, means)
+    size = len(past)
+    cross = gram[:size, size:]
+    inverse = np.linalg.inv(gram[:size, :size] + K["ridge"] * size * np.eye(size))
+    coefficients = inverse @ cross
+    left = gram.diagonal()[size:] - np.einsum("pc,pc->c", coefficients, cross)
+    firsts = np.cumsum(data.widths) - data.widths
+    added = np.empty((len(firsts), len(present)))
+    for width in np.unique(data.widths):
+        agents = np.flatnonzero(data.widths == width)
+        taps = firsts[agents, None] * design.order + np.arange(width * design.order)
+        blocks = inverse[taps[:, :, None], taps[:, None]]
+        added[agents] = explained(blocks, coefficients[taps])
+    return np.add.reduceat(rows * np.log1p(added / np.maximum(left, 1e-9)), firsts, axis=1)
+
+
+def _means(design: Design) -> Floats:
+    """The mean of each lagged column over the design's rows."""
+    data, rows = design.regressors, design.rows
+    weights = np.zeros((data.values.shape[1], design.depth + 1))
+    for lag in range(design.depth + 1):
+        weights[rows - lag, lag] = 1 / len(rows)
+    return (data.values @ weights)[data.columns, data.lags]
