@@ -56,6 +56,12 @@ class LinearModel:
     equations: tuple[Equation, ...]
     sampling: Sampling = field(default_factory=Sampling)
 
+    @property
+    def reach(self) -> int:
+        """How many of the data's own samples a prediction looks back."""
+        order = max((int(each.lags.max(initial=0)) for each in self.equations), default=0)
+        return self.sampling.stride * (order + bool(self.sampling.differenced))
+
     def predict(self, sampled: Series) -> Floats:
         """(rows, columns): NaN for columns without an equation and rows without regressors."""
         predicted = np.full(sampled.values.shape, np.nan)

@@ -1,6 +1,7 @@
 """Say what was understood from a table."""
 
 import numpy as np
+import pandas as pd
 
 from lfnet.series.clock import label, spacing
 from lfnet.series.series import Series

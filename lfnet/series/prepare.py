@@ -44,7 +44,10 @@ def as_frame(
     series: Series, values: np.ndarray | None = None, names: Sequence[str] | None = None
 ) -> pd.DataFrame:
     """The series, or other `values` on its rows, with a time index and a `run` column if needed."""
-    values, names = series.values if values is None else values, names or series.names
+    values, names = (
+        (series.values if values is None else values),
+        (series.names if names is None else names),
+    )
     frame = pd.DataFrame(values, index=series.times, columns=list(names))
     if series.run_names or series.runs.any():
         frame.insert(0, RUN, run_labels(series))

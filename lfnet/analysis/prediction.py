@@ -1,0 +1,158 @@
+"""Predict signals from a fitted model, and measure the error on data that the fit has not seen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats
+from lfnet.core.estimate import Estimate
+from lfnet.core.model import Equation, LinearModel
+from lfnet.errors import InputError
+from lfnet.series.lagged import usable_rows
+from lfnet.series.names import quoted
+from lfnet.series.prepare import as_frame
+from lfnet.series.series import Series
+
+_BASELINE_ORDER = 2
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class HeldOut:
+    """One-step errors on the last `test_rows` samples, of a fit to the `train_rows` before them.
+
+    errors: for each `signal` that has a link into it, the `rows` compared, the `rmse`, the
+        `baseline_rmse` of a fit to its own past alone, and the `skill`, which is the share of the
+        baseline's squared error that the links remove.
+    """
+
+    train_rows: int
+    test_rows: int
+    errors: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+def predict(model: LinearModel, series: Series) -> pd.DataFrame:
+    """Each modelled signal, one step at a time, in the data's own units and levels.
+
+    Where a signal's own past is empty or not given, its earlier predictions stand in. A model of
+    differences cannot know the level of a signal that is never given, so that column holds its
+    changes, as `NAME (change)`. A model with a stride predicts block means.
+    """
+    aligned = _aligned(model, series)
+    sampled = model.sampling.apply(aligned)
+    levels = replace(model.sampling, differenced=()).apply(aligned)
+    kept = levels.positions > 0 if model.sampling.differenced else slice(None)
+    predicted = np.full((len(levels.values), len(model.equations)), np.nan)
+    names = [model.names[equation.target] for equation in model.equations]
+    for place, equation in enumerate(model.equations):
+        predicted[kept, place] = _run_on(equation, sampled)
+        if names[place] in model.sampling.differenced:
+            known = levels.values[:, equation.target]
+            if np.isnan(known).all():
+                names[place] += " (change)"
+            else:
+                predicted[:, place] = _accumulated(predicted[:, place], known)
+    return as_frame(levels, predicted, names)
+
+
+def prediction_errors(model: LinearModel, series: Series) -> pd.DataFrame:
+    """`signal`, `rows`, `rmse` and the share of variance `explained`, where the truth is given."""
+    sampled, rows = model.sampling.apply(_aligned(model, series)), []
+    for equation in model.equations:
+        actual = sampled.values[:, equation.target]
+        errors = actual - equation.predict(sampled)
+        if (scored := ~np.isnan(errors)).any():
+            error, spread = _rms(errors[scored]), actual[scored].std()
+            rows.append((model.names[equation.target], scored.sum(), error, _gain(error, spread)))
+    return pd.DataFrame(rows, columns=["signal", "rows", "rmse", "explained"])
+
+
+def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0.25) -> HeldOut:
+    """Fit all but the last `share` of the rows, and predict those."""
+    if not 0 < share < 1:
+        raise InputError(f"the held-out share must lie between 0 and 1, not {share!r}")
+    cut = int(len(series.values) * (1 - share))
+    train = series.take(np.arange(cut))
+    try:
+        model = fit(train).model
+    except InputError as error:
+        raise InputError(f"with the last {share:.0%} of rows held out, {error}") from None
+    seen, sampled = model.sampling.apply(train), model.sampling.apply(series)
+    rows = []
+    for equation in model.equations:
+        if all(series.owners[s] == series.owners[equation.target] for s in equation.sources):
+            continue
+        actual = sampled.values[:, equation.target]
+        predictions = [each.predict(sampled) for each in (equation, _own_past(equation, seen))]
+        errors = (actual - np.array(predictions))[:, len(seen.values) :]
+        errors = errors[:, ~np.isnan(errors).any(axis=0)]
+        if errors.size:
+            error, baseline = map(_rms, errors)
+            name = series.names[equation.target]
+            rows.append((name, errors.shape[1], error, baseline, _gain(error, baseline)))
+    return HeldOut(
+        train_rows=cut,
+        test_rows=len(series.values) - cut,
+        errors=pd.DataFrame(rows, columns=["signal", "rows", "rmse", "baseline_rmse", "skill"]),
+        notes=() if rows else ("The fit to the earlier rows has no link to test on the later.",),
+    )
+
+
+def _aligned(model: LinearModel, series: Series) -> Series:
+    """The series with the model's columns. Those that are not given are empty."""
+    places = {name: place for place, name in enumerate(series.names)}
+    needed = {model.names[s] for e in model.equations for s in e.sources if s != e.target}
+    if absent := sorted(needed - places.keys()):
+        raise InputError(f"the fit predicts from {quoted(absent)}, which the new data do not have")
+    values = np.full((len(series.values), len(model.names)), np.nan)
+    for column, name in enumerate(model.names):
+        if name in places:
+            values[:, column] = series.values[:, places[name]]
+    return replace(series, values=values, names=model.names, owners=model.names)
+
+
+def _run_on(equation: Equation, sampled: Series) -> Floats:
+    """Predict, feeding predictions back where the target is empty. It starts at equilibrium."""
+    own = equation.sources == equation.target
+    known = sampled.values[:, equation.target].copy()
+    if not (own.any() and np.isnan(known).any()):
+        return equation.predict(sampled)
+    drive = equation.terms(sampled)[:, ~own] @ equation.coefficients[~own] + equation.intercept
+    lags, weights = equation.lags[own], equation.coefficients[own]
+    gain = 1 / (1 - weights.sum()) if weights.sum() < 0.99 else np.nan
+    empty = np.isnan(known)
+    for row in np.flatnonzero(empty & ~np.isnan(drive)):
+        past = np.where(lags <= sampled.positions[row], known[np.maximum(row - lags, 0)], np.nan)
+        known[row] = drive[row] + weights @ np.where(np.isnan(past), gain * drive[row], past)
+    past_only = Equation(0, np.zeros_like(lags), lags, weights)
+    predicted = drive + past_only.predict(replace(sampled, values=known[:, None]))
+    return np.where(empty, known, predicted)
+
+
+def _accumulated(changes: Floats, known: Floats) -> Floats:
+    """Levels: each predicted change added to the last level, given or predicted."""
+    known = known.copy()
+    for row in np.flatnonzero(np.isnan(known[1:])) + 1:
+        known[row] = known[row - 1] + changes[row]
+    return np.r_[np.nan, known[:-1]] + changes
+
+
+def _own_past(equation: Equation, train: Series) -> Equation:
+    """The baseline: the target's own past, as far back as the equation looks, or its mean."""
+    for order in range(max(equation.lags.max(), _BASELINE_ORDER), 0, -1):
+        if len(usable_rows(train, order, [equation.target])) > 2 * (order + 1):
+            break
+    else:
+        order = 0
+    lags = np.arange(1, order + 1)
+    return Equation.fit(train, equation.target, np.full(order, equation.target), lags)
+
+
+def _rms(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+def _gain(error: float, reference: float) -> float:
+    return 1 - (error / reference) ** 2 if reference else 0.0
