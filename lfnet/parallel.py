@@ -43,12 +43,18 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
         variable.reset(token)
 
 
+def job_count(jobs: int | None) -> int:
+    """The number of workers that `jobs` asks for."""
+    if jobs is None or jobs == -1:
+        return cpu_count()
+    check_number("jobs", jobs, 1, whole=True)
+    return jobs
+
+
 @contextmanager
 def workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[None]:
     """Run the enclosed work on `jobs` processes (None or -1: one a core), or on a dask cluster."""
-    if jobs is None or jobs == -1:
-        jobs = cpu_count()
-    check_number("jobs", jobs, 1, whole=True)
+    jobs = job_count(jobs)
     connection = _connect(cluster) if cluster else nullcontext()
     with connection as client, _setting(_pool, _Pool(jobs, client)):
         yield

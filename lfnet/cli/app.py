@@ -20,6 +20,12 @@ from lfnet.errors import InputError
 COMMANDS: dict[str, str] = {
     "fit": "lfnet.cli.fit:fit",
     "predict": "lfnet.cli.predict:predict",
+    "run": "lfnet.cli.experiments:run",
+    "sweep": "lfnet.cli.experiments:sweep",
+    "plot": "lfnet.cli.experiments:plot",
+    "simulate": "lfnet.cli.experiments:simulate",
+    "list": "lfnet.cli.listing:list_names",
+    "schema": "lfnet.cli.listing:schema",
     "data": "lfnet.cli.data:app",
 }
 

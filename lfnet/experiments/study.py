@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from lfnet.experiments.results import Results
+    from lfnet.experiments.selection import Vocabulary
 
 FILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 
@@ -141,6 +142,9 @@ class Picture(Settings, ABC):
 
     name: str | None = Field(None, pattern=FILE_NAME)
     caption: str = ""
+
+    def check(self, vocabulary: "Vocabulary") -> None:
+        """Raise `InputError`, before any work starts, if this names what the spec lacks."""
 
     @abstractmethod
     def draw(self, results: "Results") -> "Figure":

@@ -66,9 +66,9 @@ def plain(text: object, limit: int | None = None) -> str:
 
 
 @styled()
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path, dpi: float | None = None) -> None:
     """Write the figure in the format that the path's suffix names."""
-    figure.savefig(path, metadata=_METADATA.get(path.suffix[1:]))
+    figure.savefig(path, dpi=dpi, metadata=_METADATA.get(path.suffix[1:]))
 
 
 @styled()

@@ -1,0 +1,84 @@
+"""The part of the summary that a figure or a table shows."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from pydantic import Field, field_validator
+
+from lfnet.errors import unknown
+from lfnet.settings import Settings, at
+
+if TYPE_CHECKING:
+    from lfnet.experiments.results import Results
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a spec's figures and tables may name. With a user's method, any metric may appear."""
+
+    keys: Collection[str]
+    labels: Collection[str]
+    metrics: Collection[str]
+    any_metric: bool = False
+
+    def check_keys(self, field: str, keys: Iterable[str | None]) -> None:
+        _check(field, "key", keys, self.keys)
+
+    def check_labels(self, field: str, labels: Iterable[str | None]) -> None:
+        _check(field, "method label", labels, self.labels)
+
+    def check_metrics(self, field: str, metrics: Iterable[str | None]) -> None:
+        _check(field, "metric", [] if self.any_metric else metrics, self.metrics)
+
+
+def _check(field: str, kind: str, names: Iterable[str | None], known: Collection[str]) -> None:
+    for name in names:
+        if name is not None and name not in known:
+            with at(field):
+                raise unknown(kind, name, dict.fromkeys(known))
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def as_text(value: Any) -> str:
+    """A swept value as a heading."""
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+class Selection(Settings):
+    where: dict[str, Any] = Field({}, description="Show only these values of swept keys.")
+    only: list[str] = Field([], description="Show only the methods with these labels.")
+    without: list[str] = Field([], description="Leave out the methods with these labels.")
+
+    _one_or_many = field_validator("only", "without", mode="before")(as_list)
+
+    def check(self, vocabulary: Vocabulary) -> None:
+        vocabulary.check_keys("where", self.where)
+        vocabulary.check_labels("only", self.only)
+        vocabulary.check_labels("without", self.without)
+
+    def select(self, results: "Results", metrics: list[str]) -> pd.DataFrame:
+        """The chosen rows of the summary, with empty columns for metrics that are not in it."""
+        rows = results.summary
+        for key, wanted in self.where.items():
+            if key in rows:
+                rows = rows[rows[key].isin(as_list(wanted))]
+        if self.only:
+            rows = rows[rows["method"].isin(self.only)]
+        rows = rows[~rows["method"].isin(self.without)]
+        columns = [name + suffix for name in metrics for suffix in ("", "_se")]
+        return rows.reindex(columns=list(dict.fromkeys([*rows, *columns])))
+
+
+def free_axes(rows: pd.DataFrame, axes: list[str], shown: list[str]) -> list[str]:
+    """The fewest further axes, in order, that with those `shown` tell the rows' points apart."""
+    free: list[str] = []
+    for axis in axes:
+        known = list(dict.fromkeys(["method", *shown, *free]))
+        if axis not in known and (rows.groupby(known, dropna=False)[axis].nunique() > 1).any():
+            free.append(axis)
+    return free
