@@ -38,6 +38,7 @@ def read_series(paths: File | Iterable[File], **options: Any) -> pd.DataFrame:
     tables = [_read_file(path, settings) for path in files]
     table = transformed(stack_runs(tables, [path.stem for path in files]), settings)
     table.attrs["summary"] = describe(as_series(table, screen=False))
+    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": options}
     return table
 
 
