@@ -9,6 +9,6 @@ from .leaders.domains import Ball as Ball
 from .leaders.domains import Box as Box
 from .leaders.domains import Ellipsoid as Ellipsoid
 from .leaders.domains import per_pair as per_pair
-from .leaders.fit import relax as relax
+from .leaders.relax import relax as relax
 from .parallel import workers as workers
 from .series.read import read_series as read_series

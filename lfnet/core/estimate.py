@@ -36,6 +36,11 @@ class Estimate:
     notes: tuple[str, ...] = ()
 
     @property
+    def order(self) -> int:
+        """The filters' longest delay, in samples after any stride."""
+        return next(int(choice.value) for choice in self.choices if choice.name == "order")
+
+    @property
     def filters(self) -> pd.DataFrame:
         """Every coefficient (`source`, `target`, `lag`, `coefficient`), in the data's units."""
         return self.model.filter_table()

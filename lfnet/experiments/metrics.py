@@ -1,9 +1,18 @@
-"""How well a set of leaders was recovered."""
+"""Scores of a leader method against the truth, or against another solver."""
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from lfnet.arrays import Floats
+
 
 def jaccard(found: Iterable[str], true: Iterable[str]) -> float:
-    """The share of the two sets' members that are in both. Two empty sets agree fully."""
+    """The share of both sets' members that they have in common. Two empty sets score 1."""
     found, true = set(found), set(true)
-    return len(found & true) / len(found | true) if found | true else 1.0
+    return len(found & true) / len(found | true) if found or true else 1.0
+
+
+def nmse_percent(filters: Floats, reference: Floats) -> float:
+    """The squared distance from the reference's filters, as a percentage of their squared norm."""
+    return float(100 * np.square(filters - reference).sum() / np.square(reference).sum())

@@ -1,5 +1,6 @@
 """The settings of a leader fit, and the tables of methods and solvers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -57,6 +58,8 @@ class LeaderOptions:
     skip_links: for `swap` and `exact`, let a leader skip a follower, as (10) does.
     time_limit: seconds after which `exact` returns the best set so far.
     tol: the relative duality gap at which a relaxation counts as solved.
+    max_iterations: for a relaxation, in place of the solver's own limit.
+    stop_at: an objective that is good enough for a relaxation, whatever its gap.
     """
 
     order: int | None = None
@@ -74,6 +77,8 @@ class LeaderOptions:
     skip_links: bool = False
     time_limit: float = 60.0
     tol: float = 1e-4
+    max_iterations: int | None = None
+    stop_at: float = -math.inf
 
     def __post_init__(self) -> None:
         METHODS[self.method], SOLVERS[self.solver]
@@ -82,3 +87,4 @@ class LeaderOptions:
         check_number("stride", self.stride, 1, whole=True)
         check_number("time_limit", self.time_limit, 0)
         check_number("tol", self.tol, 1e-12)
+        check_number("max_iterations", self.max_iterations, 1, whole=True)

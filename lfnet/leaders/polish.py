@@ -21,18 +21,22 @@ def polish(problem: Problem, leaders: Leaders) -> tuple[float, Floats]:
     """The objective of a set of leaders, and its filters (taps, sources, targets)."""
     filters = np.zeros(problem.shape)
     chosen = np.array(leaders, dtype=np.intp).reshape(1, -1)
-    filters[:, chosen[0]] = _polish(problem, chosen, np.inf)[1]
+    filters[:, chosen[0]] = _polish(problem, chosen, np.inf, 0)[1]
     return float(np.square(problem.residual(filters)).sum()) / 2, filters
 
 
 def polished_values(
-    problem: Problem, candidates: Sequence[Leaders] | Ints, cutoff: float = np.inf
+    problem: Problem, candidates: Sequence[Leaders] | Ints, cutoff: float = np.inf, keep: int = 0
 ) -> Floats:
-    """The objective of each of several sets of one size; infinity for those above `cutoff`."""
-    return _polish(problem, np.array(candidates, dtype=np.intp, order="C"), cutoff)[0]
+    """The objective of each of several sets of one size.
+
+    Sets are abandoned, with the value infinity, once they are proven to be above `cutoff` or not
+    among the `keep` best.
+    """
+    return _polish(problem, np.array(candidates, dtype=np.intp, order="C"), cutoff, keep)[0]
 
 
-def _polish(problem: Problem, candidates: Ints, cutoff: float) -> tuple[Floats, Floats]:
+def _polish(problem: Problem, candidates: Ints, cutoff: float, keep: int) -> tuple[Floats, Floats]:
     free = problem.sets is None
     sets = problem.sets or (np.empty((0, 0, 0)), np.empty((0, 0, 0, 0)), np.empty((0, 0), bool))
     return _polish_sets(
@@ -43,7 +47,8 @@ def _polish(problem: Problem, candidates: Ints, cutoff: float) -> tuple[Floats, 
         free,
         problem.skip_links and not free,
         candidates,
-        float(cutoff),
+        np.full(max(keep, 1), float(cutoff)),
+        keep > 0,
     )
 
 
@@ -58,9 +63,13 @@ def _polish_sets(
     free: bool,
     skip_links: bool,
     candidates: Ints,
-    cutoff: float,
+    cutoffs: Floats,
+    tighten: bool,
 ) -> tuple[Floats, Floats]:
-    """Each candidate's value, and the last one's filters (taps, leaders, targets)."""
+    """Each candidate's value, and the last one's filters (taps, leaders, targets).
+
+    The largest of `cutoffs` applies. With `tighten`, they become the best values so far.
+    """
     taps, _, rows = design.shape
     size, targets = candidates.shape[1], outputs.shape[1]
     values = np.zeros(len(candidates))
@@ -73,6 +82,7 @@ def _polish_sets(
             for row in range(rows):
                 chosen[k, row] = design[k % taps, leaders[k // taps], row]
         gram, cross = np.dot(chosen, chosen.T), np.dot(outputs.T, chosen.T)
+        worst = cutoffs.argmax()
         for target in range(targets):
             leads = False
             for k in range(size):
@@ -83,7 +93,7 @@ def _polish_sets(
             energy = 0.0
             for row in range(rows):
                 energy += outputs[row, target] ** 2 / 2
-            best = cutoff - values[number]
+            best = cutoffs[worst] - values[number]
             value = np.inf
             # Bit k of `skipped` shrinks leader k's domain to the zero filter.
             for skipped in range(2**size if skip_links else 1):
@@ -107,6 +117,8 @@ def _polish_sets(
             values[number] += value
             if value == np.inf:
                 break
+        if tighten:
+            cutoffs[worst] = min(cutoffs[worst], values[number])
     return values, filters
 
 

@@ -78,13 +78,15 @@ class Problem:
             )
         _check_size(len(series.values), count, len(targets), order + 1)
         samples = _samples(series, order, intercept)
-        sets = None
-        if domain is not None:
-            sets = domain.sets(Pairs(count, order + 1, sources, targets))
-            itself = sources[:, None] == targets
-            sets.center[itself], sets.factor[itself] = np.eye(order + 1)[0], 0.0
+        sets = domain and _sets(domain, Pairs(count, order + 1, sources, targets))
         outputs = np.ascontiguousarray(samples[0, targets].T)
         return cls(samples.take(sources, axis=1), outputs, sources, targets, sets, max_leaders)
+
+    def within(self, domain: Domain) -> Self:
+        """The same problem with another domain, which all pairs share."""
+        count = max(self.sources[-1], self.targets[-1]) + 1
+        pairs = Pairs(count, len(self.design), self.sources, self.targets)
+        return replace(self, sets=_sets(domain, pairs))
 
     def single_output(self, target: int) -> Self:
         """The problem (3) of one target, given by position. Every other source may lead it."""
@@ -143,6 +145,13 @@ class Problem:
     def residual(self, filters: Floats) -> Floats:
         """(rows, targets): fitted values less outputs."""
         return self.matrix.T @ filters.reshape(-1, len(self.targets)) - self.outputs
+
+
+def _sets(domain: Domain, pairs: Pairs) -> FilterSets:
+    sets = FilterSets(*map(np.ascontiguousarray, domain.sets(pairs)))
+    itself = pairs.sources[:, None] == pairs.targets
+    sets.center[itself], sets.factor[itself] = np.eye(pairs.taps)[0], 0.0
+    return sets
 
 
 def _check_size(rows: int, signals: int, targets: int, taps: int) -> None:

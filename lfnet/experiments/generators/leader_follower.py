@@ -1,0 +1,86 @@
+"""The first paper's synthetic data (its Sections III-E and III-F4)."""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from lfnet.arrays import Floats
+from lfnet.errors import InputError
+from lfnet.experiments.study import DomainSettings, Generator, Sample
+from lfnet.leaders.domains import Ball, Box, Domain, Ellipsoid
+from lfnet.series.lagged import lagged
+from lfnet.series.series import Series
+
+
+class LeaderFollower(Generator):
+    """White leaders; followers by (1), with filters drawn inside random domains; noise on all.
+
+    Every ordered pair has its own domain, centred on a random point of the unit sphere. Without a
+    `domain` in the spec, the filters are those centres and the methods are given no domain.
+    """
+
+    signals: int = Field(30, ge=2)
+    leaders: int = Field(4, ge=1)
+    samples: int = Field(30, ge=2)
+    order: int = Field(2, ge=0)
+    snr_db: float = 20.0
+
+    def check(self, problem: str, domain: DomainSettings | None) -> None:
+        if self.leaders >= self.signals:
+            raise InputError(f"{self.leaders} leaders need more than {self.signals} signals")
+        if self.samples <= self.order:
+            raise InputError(f"order {self.order} needs more than {self.samples} samples")
+
+    def generate(
+        self, rng: np.random.Generator, problem: str, domain: DomainSettings | None
+    ) -> Sample:
+        taps, settings = self.order + 1, domain or DomainSettings(radius=0)
+        shuffled = rng.permutation(self.signals)
+        leaders, followers = np.sort(shuffled[: self.leaders]), shuffled[self.leaders :]
+        if problem == "single":
+            _, filters = _draw(rng, settings, (self.leaders, self.signals, taps))
+            # One column of domains stands for all targets, as only the target's are ever used.
+            sets, onto_target = _draw(rng, settings, (self.signals, 1, taps))
+            filters[:, followers[0]] = onto_target[leaders, 0]
+        else:
+            sets, filters = _draw(rng, settings, (self.signals, self.signals, taps))
+            filters = filters[leaders]
+
+        drives = rng.normal(size=(self.samples + self.order, self.leaders))
+        delayed = lagged(drives, np.arange(self.order, len(drives)), range(taps))
+        values = np.tensordot(delayed, filters, axes=([1, 2], [0, 2]))
+        values[:, leaders] = delayed[:, :, 0]
+        noise = np.sqrt(np.mean(values**2, axis=0) * 10 ** (-self.snr_db / 10))
+        values += noise * rng.normal(size=values.shape)
+
+        names = np.array([f"y{number}" for number in range(self.signals)])
+        pairs = np.meshgrid(names[leaders], names[np.sort(followers)], indexing="ij")
+        return Sample(
+            series=Series.of(values, tuple(names.tolist())),
+            links=pd.DataFrame({"source": pairs[0].ravel(), "target": pairs[1].ravel()}),
+            leaders=names[leaders].tolist(),
+            order=self.order,
+            domain=sets if domain else None,
+            target=str(names[followers[0]]) if problem == "single" else None,
+        )
+
+
+def _draw(
+    rng: np.random.Generator, settings: DomainSettings, shape: tuple[int, int, int]
+) -> tuple[Domain, Floats]:
+    """Random domains for (sources, targets, taps), and one filter inside each."""
+    center, radius = _directions(rng, shape), settings.radius
+    if settings.type == "box":
+        return Box(center - radius, center + radius), center + rng.uniform(-radius, radius, shape)
+    in_ball = _directions(rng, shape) * rng.uniform(size=(*shape[:2], 1))
+    if settings.type == "ball":
+        return Ball(center, radius), center + radius * in_ball
+    factor = rng.normal(size=(*shape, shape[-1]))
+    factor *= radius / np.linalg.norm(factor, 2, axis=(-2, -1), keepdims=True)
+    filters = center + np.einsum("...ij,...j->...i", factor, in_ball)
+    return Ellipsoid(center, factor @ factor.swapaxes(-1, -2)), filters
+
+
+def _directions(rng: np.random.Generator, shape: tuple[int, int, int]) -> Floats:
+    points = rng.normal(size=shape)
+    return points / np.linalg.norm(points, axis=-1, keepdims=True)

@@ -1,0 +1,93 @@
+"""Experiments on finding leaders, for one output or for all signals."""
+
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from lfnet.errors import InputError
+from lfnet.experiments.metrics import jaccard, nmse_percent
+from lfnet.experiments.study import Method, Outcome, Sample, Study
+from lfnet.leaders.constrained import Answer, solve
+from lfnet.leaders.fit import estimate_leaders
+from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions
+from lfnet.leaders.result import LeaderEstimate
+
+
+class LeaderMethod(Method):
+    """The keys are those of `LeaderOptions`. All but `auto` default to the true order and count."""
+
+    order: int | None = Field(None, ge=0)
+    max_leaders: int | None = Field(None, ge=1)
+    voting: bool = False
+    skip_links: bool = False
+    intercept: bool | None = None
+    tol: float = Field(1e-4, ge=1e-12)
+    max_iterations: int | None = Field(None, ge=1)
+    time_limit: float = Field(60.0, ge=0)
+
+
+class LeaderStudy(Study):
+    method = LeaderMethod
+    heuristics = METHODS
+    solvers = SOLVERS
+    metrics: ClassVar = {
+        "objective": "Objective",
+        "lower_bound": "Lower bound",
+        "jaccard": "Jaccard index",
+        "nmse_percent": "NMSE (%)",
+        "iterations": "Iterations",
+        "leaders_found": "Leaders found",
+        "order": "Order chosen",
+    }
+
+    def check(self, method: LeaderMethod, problem: str) -> None:
+        if method.voting and problem != "shared":
+            raise InputError("voting is among all signals, so it needs `problem: shared`")
+        if method.stop and method.heuristic != "relaxation":
+            raise InputError("`stop` applies to the heuristic relaxation only")
+
+    def run(
+        self, method: LeaderMethod, sample: Sample, reference: Outcome | None
+    ) -> Answer | LeaderEstimate:
+        options = _options(method, sample, reference)
+        if options.method == "auto" or None in (options.order, options.max_leaders):
+            return estimate_leaders(sample.series, options)
+        return solve(sample.series, options)  # no tables are built, so none are timed
+
+    def score(
+        self,
+        method: LeaderMethod,
+        sample: Sample,
+        answer: Answer | LeaderEstimate,
+        reference: Outcome | None,
+    ) -> Outcome:
+        metrics = {"objective": answer.objective, "lower_bound": answer.lower_bound}
+        arrays = {}
+        if sample.leaders is not None:
+            metrics["jaccard"] = jaccard(answer.leaders, sample.leaders)
+        if isinstance(answer, LeaderEstimate):
+            metrics["leaders_found"] = len(answer.leaders)
+            metrics["order"] = answer.order
+        elif relaxed := answer.selection.relaxed:
+            metrics["iterations"], arrays["filters"] = relaxed.iterations, answer.filters
+            if reference and "filters" in reference.arrays:
+                metrics["nmse_percent"] = nmse_percent(answer.filters, reference.arrays["filters"])
+        return Outcome(metrics, answer.status, arrays)
+
+
+def _options(method: LeaderMethod, sample: Sample, reference: Outcome | None) -> LeaderOptions:
+    settings = method.model_dump(exclude={*Method.model_fields}, exclude_none=True)
+    told: dict[str, Any] = {}
+    if method.heuristic != "auto" and sample.leaders:
+        told = {"order": sample.order, "max_leaders": len(sample.leaders), "intercept": False}
+    if method.heuristic == "true_leaders":
+        told["required"] = sample.leaders or ()
+    if method.stop and reference:
+        told["stop_at"] = (1 + method.stop.within) * (reference.metrics["objective"] or 0.0)
+    return LeaderOptions(
+        method=method.heuristic,
+        solver=method.solver,
+        domain=sample.domain,
+        target=sample.target,
+        **told | settings,
+    )

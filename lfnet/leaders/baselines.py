@@ -1,0 +1,64 @@
+"""The methods that the paper compares against (Section III-D), and its two reference curves.
+
+The paper only sketches RXN, SMP and CSMP, so these are reconstructions. Their coupled forms sum
+over the targets.
+"""
+
+import numpy as np
+
+from lfnet.core.blocks import explained, solve_normal
+from lfnet.errors import InputError
+from lfnet.leaders.domains import Box
+from lfnet.leaders.heuristics import one_shot
+from lfnet.leaders.options import LeaderOptions
+from lfnet.leaders.participation import ranking
+from lfnet.leaders.polish import polished_values
+from lfnet.leaders.problem import Leaders, Problem
+from lfnet.leaders.selection import Selection, relax_root
+
+
+def rxn(problem: Problem, options: LeaderOptions) -> Selection:
+    """Least squares with the blocks' infinity norms summing to at most L: (5) on unit boxes."""
+    found = one_shot(problem.within(Box(-1.0, 1.0)), options)
+    return Selection(found.leaders, status=found.status)
+
+
+def smp(problem: Problem, options: LeaderOptions) -> Selection:
+    """Add the source whose column space takes most of the residual, refit freely, and repeat."""
+    blocks = problem.design.swapaxes(0, 1)
+    grams = blocks @ blocks.swapaxes(1, 2)
+    leaders = problem.required
+    while len(leaders) < problem.max_leaders:
+        chosen = blocks[list(leaders)].reshape(-1, len(problem.outputs))
+        fitted = chosen.T @ solve_normal(chosen @ chosen.T, chosen @ problem.outputs)
+        taken = explained(grams, blocks @ (problem.outputs - fitted)).sum(axis=1)
+        taken[list(leaders)] = -np.inf
+        leaders += (int(taken.argmax()),)
+    return Selection(leaders)
+
+
+def csmp(problem: Problem, options: LeaderOptions) -> Selection:
+    """Add the source that gives the lowest polished objective, and repeat."""
+    return Selection(grow_greedily(problem, problem.required))
+
+
+def grow_greedily(problem: Problem, leaders: Leaders) -> Leaders:
+    """CSMP from the given leaders."""
+    while len(leaders) < problem.max_leaders:
+        larger = [(*leaders, source) for source in problem.others(leaders)]
+        leaders = larger[polished_values(problem, larger, keep=1).argmin()]
+    return leaders
+
+
+def true_leaders(problem: Problem, options: LeaderOptions) -> Selection:
+    """The required leaders and no others."""
+    if not problem.required:
+        raise InputError("the method true_leaders needs the leaders; name them as required")
+    return Selection(problem.required)
+
+
+def relaxation(problem: Problem, options: LeaderOptions) -> Selection:
+    """The relaxation's own filters and value. Its leaders are those of One-shot."""
+    *_, root = relax_root(problem, options)
+    leaders = problem.required + ranking(problem, root, root.pins.budget)
+    return Selection(leaders, root.lower_bound, root.status, relaxed=root)

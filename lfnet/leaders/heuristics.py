@@ -1,0 +1,85 @@
+"""The paper's three roundings of the relaxation (Sections III-C and IV-C2), and its voting."""
+
+from collections import Counter
+
+import numpy as np
+
+from lfnet.leaders.options import LeaderOptions
+from lfnet.leaders.participation import ranking
+from lfnet.leaders.polish import polished_values
+from lfnet.leaders.problem import Leaders, Problem
+from lfnet.leaders.selection import Method, Selection, relax_root
+from lfnet.leaders.solvers.base import Goal, Solution
+
+# A look ahead needs only a ranking: it is solved to this share of the objective to beat.
+_LOOKAHEAD_GAP = 0.03
+
+
+def one_shot(problem: Problem, options: LeaderOptions) -> Selection:
+    """Solve the relaxation once, and take the sources of highest participation."""
+    *_, root = relax_root(problem, options)
+    return Selection.rounded(_completed(problem, problem.required, root), root)
+
+
+def iterative_rounding(problem: Problem, options: LeaderOptions) -> Selection:
+    """Pin the source of highest participation and solve again, until all leaders are pinned."""
+    solver, goal, root = relax_root(problem, options)
+    pinned, solution = problem.required, root
+    while len(pinned) < problem.max_leaders - 1:
+        pinned += ranking(problem, solution, 1)
+        solution = solver.solve(goal, pinned, start=solution)
+    return Selection.rounded(_completed(problem, pinned, solution), root)
+
+
+def rollout(problem: Problem, options: LeaderOptions) -> Selection:
+    """Pin the source whose One-shot completion fits best, and repeat. Keeps the best set seen.
+
+    A source is abandoned once its relaxation proves that no completion can win the round.
+    """
+    solver, goal, root = relax_root(problem, options)
+    pinned, parent = problem.required, root
+    first = _completed(problem, pinned, root)
+    seen = {first: polished_values(problem, [first])[0]}
+    while len(pinned) < problem.max_leaders - 1:
+        best, winner = np.inf, (pinned, parent)
+        for source in ranking(problem, parent, len(problem.sources)):
+            trial, floor = (*pinned, source), min(best, seen[first])
+            ahead = Goal(max(goal.tol, _LOOKAHEAD_GAP), floor, best, -np.inf, goal.max_iterations)
+            solution = solver.solve(ahead, trial, start=parent)
+            if solution.lower_bound > best:
+                continue
+            leaders = _completed(problem, trial, solution)
+            value = (
+                seen[leaders] if leaders in seen else polished_values(problem, [leaders], best)[0]
+            )
+            if value < best:
+                seen[leaders], best, winner = value, value, (trial, solution)
+        pinned, parent = winner
+    if len(pinned) < problem.max_leaders:
+        last = [tuple(sorted((*pinned, source))) for source in problem.others(pinned)]
+        values = polished_values(problem, last, min(seen.values()))
+        seen.setdefault(last[values.argmin()], values.min())
+    return Selection.rounded(min(seen, key=seen.__getitem__), root)
+
+
+def vote(problem: Problem, options: LeaderOptions, method: Method) -> Selection:
+    """The decoupled strategy (Section IV-B): each signal names its own leaders, the most named win.
+
+    Ties go to the source whose voters are explained best.
+    """
+    votes: Counter[int] = Counter()
+    merit = np.zeros(len(problem.sources))
+    status = "feasible"
+    for target in range(len(problem.targets)):
+        own = problem.single_output(target)
+        selection = method(own, options)
+        named = np.searchsorted(problem.sources, own.sources[list(selection.leaders)])
+        votes.update(named.tolist())
+        merit[named] += 1 - polished_values(own, [selection.leaders])[0] / (own.energy or 1.0)
+        status = selection.status if selection.status.endswith("limit") else status
+    others = sorted(problem.others(problem.required), key=lambda m: (-votes[m], -merit[m]))
+    return Selection((*problem.required, *others)[: problem.max_leaders], status=status)
+
+
+def _completed(problem: Problem, pinned: Leaders, solution: Solution) -> Leaders:
+    return tuple(sorted(pinned + ranking(problem, solution, problem.max_leaders - len(pinned))))

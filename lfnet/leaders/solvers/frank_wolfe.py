@@ -1,0 +1,105 @@
+"""The paper's Algorithms 1 to 3: one Frank-Wolfe loop, and the corrections that plug into it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from lfnet.arrays import Floats
+from lfnet.leaders.problem import Leaders, Problem
+from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
+from lfnet.leaders.solvers.hull import Atom, Hull, Minimiser
+from lfnet.leaders.solvers.hull_kernels import napg, spg
+from lfnet.leaders.solvers.oracle import best_atom, bound_from
+
+
+class Correction(Protocol):
+    """Holds the iterate, and moves it towards each new atom.
+
+    residual: (rows * targets,) of the iterate.
+    """
+
+    residual: Floats
+
+    def add(self, atom: Atom) -> None: ...
+
+    def filters(self) -> Floats: ...
+
+
+class LineSearch:
+    """Step 4 of Algorithm 1: the best point between the iterate and the atom."""
+
+    def __init__(self, shape: tuple[int, int, int], start: Atom) -> None:
+        self.residual, self._filters = start.residual, np.zeros(shape)
+        self._filters[:, start.sources] = start.filters
+
+    def add(self, atom: Atom) -> None:
+        direction = atom.residual - self.residual
+        fall, curvature = -(direction @ self.residual), direction @ direction
+        if fall > 0:
+            step = min(fall / curvature, 1.0)
+            self.residual = self.residual + step * direction
+            self._filters *= 1 - step
+            self._filters[:, atom.sources] += step * atom.filters
+
+    def filters(self) -> Floats:
+        return self._filters
+
+
+class FrankWolfe(Solver):
+    """Fully corrective if it has a `minimiser` for (9). The limits are the paper's."""
+
+    def __init__(
+        self, problem: Problem, minimiser: Minimiser | None = None, truncate: bool = False
+    ) -> None:
+        super().__init__(problem)
+        coupled = len(problem.targets) > 1
+        self._correction: Callable[[Atom], Correction]
+        if minimiser is None:
+            self._correction = partial(LineSearch, problem.shape)
+            self._limit = 10**6 if coupled else 10**5
+        else:
+            inner_steps = 100 if coupled else 500
+            self._correction = partial(
+                Hull, problem.shape, minimiser=minimiser, steps=inner_steps, truncate=truncate
+            )
+            self._limit = 5000 if coupled else 1000
+
+    def solve(
+        self,
+        goal: Goal,
+        pinned: Leaders = (),
+        excluded: Leaders = (),
+        start: Solution | None = None,
+    ) -> Solution:
+        problem = self.problem
+        pins = Pins.of(problem, pinned, excluded)
+        # With no gradient the oracle gives zero filters, but for the pinned leaders' centres.
+        iterate = self._correction(self._atom(np.zeros(problem.outputs.size), pins))
+        limit, done, bound = goal.max_iterations or self._limit, 0, 0.0
+        while True:
+            atom = self._atom(iterate.residual, pins)
+            square = float(iterate.residual @ iterate.residual)
+            bound = max(bound, bound_from(float(iterate.residual @ atom.residual), square))
+            status = goal.status(square / 2, bound, problem.energy)
+            if status != "iteration_limit" or done == limit:
+                break
+            iterate.add(atom)
+            done += 1
+        value, levels = square / 2, np.ones(problem.shape[1:])
+        return Solution(iterate.filters(), levels, value, min(bound, value), status, done, pins)
+
+    def _atom(self, residual: Floats, pins: Pins) -> Atom:
+        """Step 3: the feasible point furthest along the negative gradient."""
+        problem = self.problem
+        gradient = problem.matrix @ residual.reshape(problem.outputs.shape)
+        gradient = gradient.reshape(self.sets.center.shape)
+        return Atom(*best_atom(gradient, problem.design, problem.outputs, *self.sets, *pins))
+
+
+FW = FrankWolfe
+FCFW_NAPG = partial(FrankWolfe, minimiser=napg)
+FCFW_SPG = partial(FrankWolfe, minimiser=spg)
+FCFWT_NAPG = partial(FrankWolfe, minimiser=napg, truncate=True)
+FCFWT_SPG = partial(FrankWolfe, minimiser=spg, truncate=True)

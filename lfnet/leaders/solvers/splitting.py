@@ -1,0 +1,161 @@
+"""Douglas-Rachford splitting of the relaxation into an exact projection and least squares.
+
+It runs in its primal-dual form, in which the least-squares step may use any matrix that dominates
+the true one. One small inverse then serves all targets, under any pins. Each source has a step of
+its own, which follows its participation, and the steps are rebalanced ever more rarely so that the
+primal and the dual iterate move equally far. None of this depends on the data's scale.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotri
+
+from lfnet.arrays import Floats
+from lfnet.leaders.problem import Leaders, Problem
+from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
+from lfnet.leaders.solvers.oracle import lower_bound
+from lfnet.leaders.solvers.splitting_kernels import iterate
+
+_MAX_ITERATIONS = 100_000
+_CHECK_EVERY = 6
+
+
+class _Iterate(NamedTuple):
+    """The arrays that `iterate` updates, in its order."""
+
+    point: Floats
+    dual: Floats
+    misfit: Floats
+    gradient: Floats
+    caps: Floats
+
+    def copy(self) -> "_Iterate":
+        return _Iterate(*[array.copy() for array in self])
+
+
+class _Metric(NamedTuple):
+    """steps: (sources,). weight: (pairs,). inverse: (rows, rows), of the least-squares step."""
+
+    steps: Floats
+    weight: Floats
+    inverse: Floats
+
+
+class Splitting(Solver):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        taps, _, targets = problem.shape
+        center, factor, _ = self.sets
+        # The stiffness puts a filter's level and its unit on a like scale.
+        spread = np.einsum("ikp,ikp->p", factor, factor) / taps
+        size = np.maximum(np.einsum("ip,ip->p", center, center), spread)
+        size[size == 0] = size.max() or 1.0
+        self._stiffness = 2 * np.maximum(spread / size, 1e-12)
+        # How a unit move in the projection's metric spreads over a filter's taps.
+        reach = (
+            np.einsum("ikp,jkp->ijp", factor, factor / self._stiffness) + center[:, None] * center
+        )
+        reach = reach / size + 1e-9 * np.eye(taps)[..., None]
+        gain = _largest_eigenvalues(reach)
+        self._gain = gain * size
+        self._design = problem.design
+        if targets == 1:
+            roots = np.linalg.cholesky((reach / gain).T)
+            self._design = np.einsum("sij,isr->jsr", roots, problem.design)
+        rows = len(problem.outputs)
+        self._patience = 12 + rows // (4 * targets)
+
+    def solve(
+        self,
+        goal: Goal,
+        pinned: Leaders = (),
+        excluded: Leaders = (),
+        start: Solution | None = None,
+    ) -> Solution:
+        problem, sets = self.problem, self.sets
+        pins = Pins.of(problem, pinned, excluded)
+        state, metric = self._resume(start, pins) if start else self._begin(pins)
+        limit = goal.max_iterations or _MAX_ITERATIONS
+        anchor, rebalance_at = None, self._patience * (2 if start else 1)
+        done, bound, status = 0, 0.0, "iteration_limit"
+        while status == "iteration_limit" and done < limit:
+            if done >= rebalance_at:
+                anchor = anchor or (start.state[0] if start else self._origin(pins))
+                metric = self._rebalanced(metric, anchor, state, pins)
+                anchor, rebalance_at = state.copy(), 1.5 * done
+            count = min(_CHECK_EVERY, limit - done)
+            value, point, filters = iterate(
+                count,
+                *state,
+                metric.inverse,
+                problem.matrix,
+                problem.outputs,
+                *sets,
+                metric.weight,
+                self._stiffness,
+                *pins,
+            )
+            found = lower_bound(
+                state.dual, state.gradient, problem.outputs, *sets, *pins[:2], pins.budget
+            )
+            done, bound = done + count, max(bound, found)
+            status = goal.status(value, bound, problem.energy)
+        filters, levels = filters.reshape(problem.shape), point[0].reshape(problem.shape[1:])
+        return Solution(
+            filters, levels, value, min(bound, value), status, done, pins, (state, metric)
+        )
+
+    def _origin(self, pins: Pins) -> _Iterate:
+        taps, sources, targets = self.problem.shape
+        misfit = -self.problem.outputs * pins.open
+        point, gradient = (np.zeros((size, sources * targets)) for size in (1 + taps, taps))
+        return _Iterate(point, np.zeros_like(misfit), misfit, gradient, np.zeros(sources + 1))
+
+    def _begin(self, pins: Pins) -> tuple[_Iterate, _Metric]:
+        """From zero, with steps that suit a fit which leaves about a tenth of the targets' size."""
+        design = self.problem.design
+        power = np.einsum("dsr,dsr->s", design, design) / design.shape[-1]
+        power[power == 0] = power.max() or 1.0
+        return self._origin(pins), self._metric(9 / (power * len(pins.open) ** 0.5))
+
+    def _resume(self, start: Solution, pins: Pins) -> tuple[_Iterate, _Metric]:
+        state, metric = start.state[0].copy(), start.state[1]
+        if len(pins.open) > 1:
+            for array in state[:-1]:
+                array.reshape(-1, len(pins.open))[:, ~pins.open] = 0.0
+            metric = self._metric(self._shared_out(metric.steps.mean(), state, pins))
+        return state, metric
+
+    def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate, pins: Pins) -> _Metric:
+        squares = np.square(new.point - old.point)
+        primal = metric.weight @ (squares[0] + self._stiffness * squares[1:].sum(axis=0))
+        dual = np.square(new.gradient - old.gradient).sum(axis=0) @ (self._gain / metric.weight)
+        ratio = 2 * (primal + 1e-300) / (dual + 1e-300)
+        mean = metric.steps.mean() * min(max(ratio, 1e-3), 1e3) ** 0.35
+        return self._metric(self._shared_out(mean, new, pins))
+
+    @staticmethod
+    def _shared_out(mean: float, state: _Iterate, pins: Pins) -> Floats:
+        """Steps that grow with participation, since a low level leaves a filter little room."""
+        levels = state.caps[:-1] + pins.pinned
+        shares = levels + 0.4 * (levels.mean() or 1.0)
+        return shares * (mean / shares.mean())
+
+    def _metric(self, steps: Floats) -> _Metric:
+        scaled = (self._design * np.sqrt(steps)[:, None]).reshape(self.problem.matrix.shape)
+        system = scaled.T @ scaled
+        # The second term outweighs rounding errors, so that the system stays positive definite.
+        system.flat[:: len(system) + 1] += 1 + 1e-13 * system.trace()
+        triangle = dpotri(dpotrf(system.T, lower=True, overwrite_a=True)[0], True, True)[0]
+        inverse = np.add(triangle, triangle.T, order="C")
+        inverse.flat[:: len(system) + 1] /= 2
+        weight = self._gain / np.repeat(steps, len(self.problem.targets))
+        return _Metric(steps, weight, inverse)
+
+
+def _largest_eigenvalues(matrices: Floats) -> Floats:
+    """A close upper bound for each positive definite matrix in (taps, taps, pairs)."""
+    for _ in range(2):
+        matrices = np.einsum("ikp,kjp->ijp", matrices, matrices)
+    return np.einsum("ijp,ijp->p", matrices, matrices) ** (1 / 8)
