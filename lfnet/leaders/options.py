@@ -55,6 +55,7 @@ class LeaderOptions:
     voting: find each signal's own leaders, and take those named most often.
     required, forbidden: signals that must lead, and that may not.
     stride, difference: for `auto`, the block length to average over and whether to difference.
+    chains: for `auto`, replace a leader by the head of the chain that it sits in.
     skip_links: for `swap` and `exact`, let a leader skip a follower, as (10) does.
     time_limit: seconds after which `exact` returns the best set so far.
     tol: the relative duality gap at which a relaxation counts as solved.
@@ -74,6 +75,7 @@ class LeaderOptions:
     forbidden: Sequence[str] = ()
     stride: int | None = None
     difference: bool | None = None
+    chains: bool = True
     skip_links: bool = False
     time_limit: float = 60.0
     tol: float = 1e-4

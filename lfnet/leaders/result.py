@@ -21,6 +21,7 @@ class LeaderEstimate(Estimate):
     lower_bound: a value that no set of leaders can beat, where the method gives one.
     together: groups of signals that move together with no evidence of direction.
     independent: signals that neither lead, follow nor move with others.
+    indirect: signals too far down a chain to follow a leader directly, and whom each follows.
     evidence: for `auto`, how strongly the data say that each leader comes first in time.
     """
 
@@ -30,4 +31,5 @@ class LeaderEstimate(Estimate):
     runners_up: list[RunnerUp] = field(default_factory=list)
     together: list[list[str]] = field(default_factory=list)
     independent: list[str] = field(default_factory=list)
+    indirect: dict[str, str] = field(default_factory=dict)
     evidence: dict[str, float] = field(default_factory=dict)

@@ -5,23 +5,25 @@ import numpy as np
 from lfnet.arrays import Floats, Ints
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.direction import Direction, threshold
-from lfnet.leaders.auto.signals import Products
+from lfnet.leaders.auto.search import Search
 
-# A long recording makes the faintest feedback significant. To count as driven, a signal must owe
-# about this share of its surprise to its driver's past.
-_DRIVEN = 0.1
+# Gains per row. A long recording makes the faintest feedback significant, so a driver needs more
+# than a faint gain. A strong one needs only that the test of direction agrees with it.
+_FAINT, _STRONG = 0.03, 0.1
 _TRIES = 3
 
 
 class Chains:
-    """Who drives whom, pair by pair, judged on each signal's strict past."""
+    """Who drives whom, pair by pair, judged on the driver's strict past."""
 
-    def __init__(self, products: Products, order: int, candidates: Ints) -> None:
-        self._past = Criterion(products, order, first=1)
-        self._signals, self._order, self._candidates = products.signals, order, candidates
-        agents = len(products.own)
-        self._least = max(4 * np.log(agents), _DRIVEN * products.count)
-        self._evidence = threshold(agents)
+    def __init__(self, search: Search) -> None:
+        self._search, self._order = search, search.criterion.order
+        products = search.criterion.products
+        # Neighbours in a chain need shorter filters than its two ends do.
+        orders = {min(2**power, self._order) for power in range(self._order.bit_length() + 1)}
+        self._pasts = [Criterion(products, order, first=1) for order in orders]
+        self._signals, self._rows = products.signals, products.count
+        self._least = max(search.chance, _FAINT * self._rows)
         self._drivers: dict[int, tuple[int, float] | None] = {}
 
     def driver(self, agent: int) -> tuple[int, float] | None:
@@ -30,49 +32,51 @@ class Chains:
             self._drivers[agent] = self._find_driver(agent)
         return self._drivers[agent]
 
-    def heads(self, leaders: list[int], required: list[int]) -> list[int]:
-        """Move each leader to the head of its chain, then drop any that the others drive."""
-        heads = list(dict.fromkeys(self._head(leader, required) for leader in leaders))
-        while len(heads) > 1:
-            free = [head for head in heads if head not in required]
-            driven = [(self._joint_gain(heads, head), head) for head in free]
-            driven = [(gain, head) for gain, head in driven if gain > self._least]
-            for _, head in sorted(driven, reverse=True):
-                others = [other for other in heads if other != head]
-                if self._follows(others, head):
-                    heads = others
-                    break
-            else:
-                break
+    def heads(self, leaders: list[int]) -> list[int]:
+        """Move each leader to the head of its chain, then drop any that follows the others."""
+        heads = list(dict.fromkeys(map(self.head, leaders)))
+        while smaller := self._without_a_follower(heads):
+            heads = max(smaller, key=self._search.value)
         return heads
 
-    def _head(self, agent: int, required: list[int]) -> int:
+    def head(self, agent: int) -> int:
+        """Where the line of drivers ends. A loop is cut at its weakest link."""
         path: dict[int, float] = {}
         while agent not in path:
-            if agent in required or (found := self.driver(agent)) is None:
+            if agent in self._search.required or (found := self.driver(agent)) is None:
                 return agent
-            path[agent] = found[1]
-            agent = found[0]
-        # A loop is cut at its weakest link.
+            path[agent], agent = found[1], found[0]
         return min(list(path)[list(path).index(agent) :], key=path.__getitem__)
 
     def _find_driver(self, agent: int) -> tuple[int, float] | None:
-        target = np.array([agent])
-        gains = self._past.pairs(self._candidates, target)[:, 0]
-        strong = gains > self._least
-        if not strong.any():
+        target, candidates = np.array([agent]), self._search.candidates
+        gains = self._gains(candidates, target)[:, 0]
+        sources, gains = candidates[gains > self._least], gains[gains > self._least]
+        if not len(sources):
             return None
-        sources, gains = self._candidates[strong], gains[strong]
-        margins: Floats = gains - self._past.pairs(target, sources)[0]
+        margins = gains - self._gains(target, sources)[0]
         for place in np.argsort(-margins)[:_TRIES]:
-            if margins[place] > 0 and self._follows([sources[place]], agent):
+            bar = 0 if gains[place] > _STRONG * self._rows else threshold(len(candidates))
+            if margins[place] > 0 and self._evidence([sources[place]], agent) > bar:
                 return int(sources[place]), float(gains[place])
         return None
 
-    def _joint_gain(self, heads: list[int], head: int) -> float:
-        others = [other for other in heads if other != head]
-        return float(self._past.together(others, np.array([head]))[0])
+    def _without_a_follower(self, heads: list[int]) -> list[list[int]]:
+        """For each head that depends strongly on the others and comes after them, those others."""
+        search, smaller = self._search, []
+        for head in heads:
+            others = [other for other in heads if other != head]
+            if head in search.required or not others:
+                continue
+            joint = search.criterion.together(others, np.array([head]))[0]
+            gain = max(joint, search.pairs[others, head].max())
+            strong = gain > max(self._least, _STRONG * self._rows)
+            if strong and self._evidence(others, head) > threshold(len(heads)):
+                smaller.append(others)
+        return smaller
 
-    def _follows(self, sources: list[int], agent: int) -> bool:
-        direction = Direction(self._signals, sources, [agent], self._order)
-        return bool(direction.of_followers()[0] > self._evidence)
+    def _gains(self, sources: Ints, targets: Ints) -> Floats:
+        return np.max([past.pairs(sources, targets) for past in self._pasts], axis=0)
+
+    def _evidence(self, sources: list[int], agent: int) -> float:
+        return float(Direction(self._signals, sources, [agent], self._order).of_followers()[0])

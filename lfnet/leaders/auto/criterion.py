@@ -8,6 +8,7 @@ No change of units moves a gain.
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
+from lfnet.core.blocks import solve_normal
 from lfnet.leaders.auto.signals import Agents, Products
 
 # Added to unit variances, so that collinear signals can still be factored.
@@ -29,23 +30,28 @@ class Criterion:
         self._size = width * (order + 1 - first)
         everyone = np.arange(len(self.widths))
         self._floor = self._log_spreads(products.own)[-1] + self.widths * np.log(_EXACT)
+        self._prices = _prices(products.count, products.signals.centred)
         self.alone = self.costs(products.own, everyone, np.array(0)).min(axis=0)
+
+    def cost(self, log_spreads: Floats, targets: Ints, regressors: Ints) -> Floats:
+        """(..., targets): the cost of fits that leave these log-determinants."""
+        rows = self.products.count
+        price = self.widths[targets] * self._prices[np.minimum(regressors, rows)]
+        return rows * np.maximum(log_spreads, self._floor[targets]) + price
 
     def costs(self, residual: Floats, targets: Ints, sizes: Ints) -> Floats:
         """(own lags, ..., targets): the cost with 0, 1, ... lags of a target's own past.
 
         residual: (..., targets, terms, terms), the products that `sizes` (...) regressors leave.
         """
-        rows, widths = self.products.count, self.widths[targets]
-        spreads = np.maximum(self._log_spreads(residual), self._floor[targets])
+        spreads = self._log_spreads(residual)
         own_lags = np.arange(len(spreads)).reshape(-1, *[1] * (spreads.ndim - 1))
-        used = np.arange(rows + 1)
-        spare = rows - self.products.signals.centred - used
-        # The first term makes the variance unbiased, which matters when rows are few.
-        prices = rows * np.log(rows / spare.clip(1)) + used * np.log(rows)
-        prices[spare < _SPARE_ROWS] = np.inf
-        used = np.minimum(sizes[..., None] + own_lags * widths, rows)
-        return rows * spreads + widths * prices[used]
+        return self.cost(spreads, targets, sizes[..., None] + own_lags * self.widths[targets])
+
+    def coefficients(self, gram: Floats, sources: Ints, target: int) -> Floats:
+        """(regressors, columns), from the products of the regressors and then the target."""
+        count = len(gram) - self.widths[target]
+        return solve_normal(gram[:count, :count], gram[:count, count:])
 
     def together(self, leaders: Agents, targets: Ints) -> Floats:
         """(targets,): the gain from following all of `leaders`."""
@@ -118,6 +124,15 @@ class Criterion:
             return np.log(np.moveaxis(parts[..., 0, ::-1] ** 2, -1, 0).cumsum(axis=0)[::-1])
         left = [_squared(parts[..., start:].swapaxes(-1, -2)) for start in range(0, terms, width)]
         return np.linalg.slogdet(np.array(left))[1]
+
+
+def _prices(rows: int, centred: bool) -> Floats:
+    """(rows + 1,): what 0, 1, ... regressors cost one column."""
+    used = np.arange(rows + 1)
+    spare = rows - centred - used
+    # The first term makes the variance unbiased, which matters when rows are few.
+    prices = rows * np.log(rows / spare.clip(1)) + used * np.log(rows)
+    return np.where(spare < _SPARE_ROWS, np.inf, prices)
 
 
 def _inverse_root(gram: Floats) -> Floats:

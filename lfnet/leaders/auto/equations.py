@@ -2,44 +2,71 @@
 
 import numpy as np
 
-from lfnet.arrays import Ints
-from lfnet.core.blocks import solve_normal
+from lfnet.arrays import Floats, Ints
 from lfnet.core.model import Equation
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.roles import Roles
+from lfnet.series.series import Series
+
+_ROWS_PER_TERM = 3
 
 
-def fit_equations(roles: Roles) -> list[Equation]:
-    criterion = roles.search.criterion
-    leaders = np.array(roles.leaders, dtype=np.intp)
-    return [
-        equation
-        for follower in np.sort(roles.followers)
-        for equation in _equations(criterion, leaders[roles.links[:, follower]], follower)
-    ]
+def fit_equations(roles: Roles, sampled: Series) -> tuple[list[Equation], bool]:
+    """The equations, and whether all of them had enough rows without an empty cell."""
+    criterion, leaders = roles.search.criterion, np.array(roles.leaders, dtype=np.intp)
+    gappy = np.isnan(sampled.values).any(axis=0)
+    equations, all_complete = [], True
+    for follower in np.sort(roles.followers):
+        regression = _Regression(criterion, np.sort(leaders[roles.links[:, follower]]), follower)
+        if gappy[regression.columns].any():
+            all_complete &= regression.use_complete_rows(sampled)
+        equations += regression.solve()
+    return equations, all_complete
 
 
-def _equations(criterion: Criterion, sources: Ints, follower: int) -> list[Equation]:
-    products, target = criterion.products, np.array([follower])
-    signals = products.signals
-    residual = criterion.residual(sources[:-1], sources[-1:], target)[0]
-    own_lags = criterion.costs(residual, target, criterion.sizes[sources].sum()).argmin()
-    agents = np.r_[sources, follower]
-    gram = products.between(agents, agents).swapaxes(1, 2).reshape(len(agents) * products.terms, -1)
-    columns = np.tile(signals.slots[agents], products.depth + 1).ravel()
-    lags = np.tile(np.arange(products.depth + 1).repeat(signals.width), len(agents))
-    own = agents.repeat(products.terms) == follower
-    real = columns < len(signals.spreads) - 1
-    used = np.flatnonzero(
-        real & np.where(own, (lags > 0) & (lags <= own_lags), lags <= criterion.order)
-    )
-    used = used[np.lexsort((lags[used], columns[used]))]
-    spreads = signals.spreads[columns]
-    means = signals.means[columns] + spreads * products.means[agents].ravel()
-    equations = []
-    for place in np.flatnonzero(real & own & (lags == 0)):
-        solution = solve_normal(gram[np.ix_(used, used)], gram[used, place, None])[:, 0]
-        solution *= spreads[place] / spreads[used]
-        intercept = means[place] - means[used] @ solution
-        equations.append(Equation(columns[place], columns[used], lags[used], solution, intercept))
-    return equations
+class _Regression:
+    """One follower's terms: its sources' taps, its own lags, and last its present."""
+
+    def __init__(self, criterion: Criterion, sources: Ints, follower: int) -> None:
+        self._criterion, self._sources, self._follower = criterion, sources, follower
+        products, target = criterion.products, np.array([follower])
+        self._signals = signals = products.signals
+        residual = criterion.residual(sources[:-1], sources[-1:], target)[0]
+        own_lags = criterion.costs(residual, target, criterion.sizes[sources].sum()).argmin()
+
+        agents = np.r_[sources, follower]
+        columns = np.tile(signals.slots[agents], products.depth + 1).ravel()
+        lags = np.tile(np.arange(products.depth + 1).repeat(signals.width), len(agents))
+        own = agents.repeat(products.terms) == follower
+        real = columns < len(signals.spreads) - 1
+        used = np.lexsort((lags, columns, own, own & (lags == 0)))
+        used = used[(real & (lags <= np.where(own, own_lags, criterion.order)))[used]]
+
+        gram = products.between(agents, agents).swapaxes(1, 2).reshape(len(columns), -1)
+        self.columns, self._lags = columns[used], lags[used]
+        self._gram, self._means = gram[used[:, None], used], products.means[agents].ravel()[used]
+
+    def use_complete_rows(self, sampled: Series) -> bool:
+        """Set the bridged values aside, unless that leaves too few rows."""
+        terms = Equation(0, self.columns, self._lags, np.empty(0)).terms(sampled)
+        terms = terms[~np.isnan(terms).any(axis=1)]
+        if len(terms) < min(_ROWS_PER_TERM * len(self.columns), self._criterion.products.count / 2):
+            return False
+        terms = (terms - self._signals.means[self.columns]) / self._signals.spreads[self.columns]
+        self._means = terms.mean(axis=0) * self._signals.centred
+        self._gram = (terms - self._means).T @ (terms - self._means) / len(terms)
+        return True
+
+    def solve(self) -> list[Equation]:
+        spreads = self._signals.spreads[self.columns]
+        means = self._signals.means[self.columns] + spreads * self._means
+        scaled: Floats = self._criterion.coefficients(self._gram, self._sources, self._follower)
+        count = len(scaled)
+        coefficients = scaled.T * spreads[count:, None] / spreads[:count]
+        intercepts = means[count:] - coefficients @ means[:count]
+        return [
+            Equation(int(target), self.columns[:count], self._lags[:count], taps, float(intercept))
+            for target, taps, intercept in zip(
+                self.columns[count:], coefficients, intercepts, strict=True
+            )
+        ]

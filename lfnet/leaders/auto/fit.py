@@ -1,5 +1,7 @@
 """The default leader fit."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from lfnet.core.estimate import Choice
@@ -8,67 +10,161 @@ from lfnet.core.model import LinearModel
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.equations import fit_equations
 from lfnet.leaders.auto.gaps import bridged
-from lfnet.leaders.auto.order import best_order, pilot_order
-from lfnet.leaders.auto.roles import Roles, Rules, find_roles
+from lfnet.leaders.auto.order import USUAL_ORDER, best_order, order_costs, pilot_order
+from lfnet.leaders.auto.others import indirect_followers, moving_together
+from lfnet.leaders.auto.roles import Roles, find_roles
+from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.auto.signals import Products, Signals
-from lfnet.leaders.auto.timescale import choose_sampling
+from lfnet.leaders.auto.timescale import Timescale, choose_timescale
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
+_SPARE_ROWS = 5
+
 
 def fit_auto(series: Series, options: LeaderOptions) -> LeaderEstimate:
     """Find the signals that come first in time and drive the others."""
-    rules, whole = _rules(series, options), bridged(series)
-    sampling, choices = choose_sampling(whole, options.stride, options.difference)
-    sampled = sampling.apply(whole)
-    order = 1 if options.order is None else options.order
-    require_rows(np.flatnonzero(sampled.positions >= max(order, 1)), order + 6, order)
-    signals = Signals.of(sampled, centred=options.intercept)
-    if options.order is None:
-        roles = _best_roles(signals, rules)
-        choices.append(Choice("order", roles.search.criterion.order, "longer filters do not pay"))
-    else:
-        roles = _roles(signals, rules, options.order)
-        choices.append(Choice("order", options.order))
-    names = list(series.agents)
-    model = LinearModel(series.names, tuple(fit_equations(roles)), sampling)
+    rules, given = Rules.of(series, options), _given(options)
+    require_rows(np.flatnonzero(series.positions), _SPARE_ROWS, options.order or 1)
+    fitter = _Fitter(bridged(series), options, rules, given.get("order"))
+    timescale = choose_timescale(fitter.series, given.get("stride"), given.get("difference"))
+    roles = fitter.roles(timescale)
+    if timescale.sampling.differenced and "difference" not in given:
+        timescale, roles = fitter.levels_if_tied(timescale, roles)
+    return _estimate(series, fitter, timescale, roles)
+
+
+def _given(options: LeaderOptions) -> dict[str, Choice]:
+    """The choices that the options settle, directly or through a domain."""
+    given = []
+    if options.domain is not None:
+        why = "the domain describes filters on the data as given"
+        given += [Choice("stride", 1, why), Choice("difference", False, why)]
+        if options.domain.order is not None:
+            given.append(
+                Choice("order", options.domain.order, "the length of the domain's filters")
+            )
+    for name in ("order", "stride", "difference"):
+        if (value := getattr(options, name)) is not None:
+            given.append(Choice(name, value))
+    return {choice.name: choice for choice in given}
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitter:
+    """Finds the roles in a series without empty cells, at one timescale or another."""
+
+    series: Series
+    options: LeaderOptions
+    rules: Rules
+    order: Choice | None
+
+    def roles(self, timescale: Timescale) -> Roles:
+        """With no order given, find leaders and order in turn until an order comes up again."""
+        signals = self._signals(timescale)
+        if self.order is not None:
+            return self._roles_at(signals, int(self.order.value))
+        order = pilot_order(signals, self.rules.candidates, self.rules.targets)
+        tried: dict[int, Roles] = {}
+        while order not in tried:
+            tried[order] = roles = self._roles_at(signals, order)
+            if len(roles.followers):
+                order = best_order(signals, roles.leaders, roles.followers, order)
+            else:
+                order = min(order, USUAL_ORDER)
+        if not len(tried[order].followers):
+            # The best order for some leaders can still lose them. Keep the last that held.
+            order = next((d for d in reversed(tried) if len(tried[d].followers)), order)
+        return tried[order]
+
+    def levels_if_tied(self, timescale: Timescale, roles: Roles) -> tuple[Timescale, Roles]:
+        """Go back to levels if the followers wander with their leaders and never drift away."""
+        if not len(roles.followers) or roles.order == 0:
+            return timescale, roles
+        levels = timescale.undifferenced("the followers' levels stay tied to the leaders'")
+        cast = roles.leaders, roles.followers, roles.order
+        in_changes = order_costs(roles.search.criterion.products.signals, *cast, roles.order)
+        # One more lag, so that both use the same rows.
+        in_levels = order_costs(self._signals(levels), *cast, roles.order + 1)
+        if in_levels.min() < in_changes.min():
+            found = self.roles(levels)
+            if set(found.leaders) == set(roles.leaders) and set(found.followers) >= set(cast[1]):
+                return levels, found
+        return timescale, roles
+
+    def _signals(self, timescale: Timescale) -> Signals:
+        sampled = timescale.sampling.apply(self.series)
+        order = 1 if self.order is None else int(self.order.value)
+        width = max(map(len, sampled.agents.values()))
+        needed = max(len(self.rules.required), 1) * width * (order + 1) + _SPARE_ROWS
+        require_rows(np.flatnonzero(sampled.positions >= max(order, 1)), needed, order)
+        return Signals.of(sampled, centred=self.options.intercept, smooth=timescale.smooth)
+
+    def _roles_at(self, signals: Signals, order: int) -> Roles:
+        products = Products(signals, max(order, 1))
+        if self.options.domain is None:
+            return find_roles(Criterion(products, order), self.rules)
+        from lfnet.leaders.auto.constrained import ConstrainedCriterion  # imports numba
+
+        return find_roles(ConstrainedCriterion(products, order, self.options.domain), self.rules)
+
+
+def _estimate(
+    series: Series, fitter: _Fitter, timescale: Timescale, roles: Roles
+) -> LeaderEstimate:
+    names, search = list(series.agents), roles.search
+    sampled = timescale.sampling.apply(series)
+    equations, complete = fit_equations(roles, sampled)
+    notes = []
+    if not complete:
+        sampled = timescale.sampling.apply(fitter.series)
+        notes.append(
+            "Some followers had too few complete rows, so their filters use bridged cells."
+        )
+    model = LinearModel(series.names, tuple(equations), timescale.sampling)
+
+    indirect = indirect_followers(roles)
+    rest = np.setdiff1d(np.arange(len(names)), [*roles.leaders, *roles.followers, *indirect])
+    together = moving_together(roles, rest)
+    alone = set(rest.tolist()).intersection(search.targets.tolist()).difference(*together)
+    if indirect:
+        steps = ", ".join(f"{names[agent]} follows {names[by]}" for agent, by in indirect.items())
+        notes.append(f"Some signals follow only through a chain: {steps}.")
+    evidence = dict(sorted(zip(roles.leaders, roles.evidence.tolist(), strict=True)))
     return LeaderEstimate(
         method="auto",
         model=model,
         edges=link_table(model, sampled),
         explained=explained_shares(model, sampled),
         status="converged",
-        choices=tuple(choices),
-        leaders=[names[leader] for leader in sorted(roles.leaders)],
-        objective=-roles.search.value(roles.leaders),
-        evidence={names[m]: float(z) for m, z in zip(roles.leaders, roles.evidence, strict=True)},
+        choices=(timescale.stride, timescale.difference, *_choices(fitter, roles, names)),
+        notes=tuple(notes),
+        leaders=[names[leader] for leader in evidence],
+        objective=float(search.criterion.alone[search.targets].sum()) - search.value(roles.leaders),
+        together=[[names[agent] for agent in group] for group in together],
+        independent=[names[agent] for agent in sorted(alone)],
+        indirect={names[agent]: names[by] for agent, by in indirect.items()},
+        evidence={names[leader]: value for leader, value in evidence.items()},
     )
 
 
-def _rules(series: Series, options: LeaderOptions) -> Rules:
-    everyone = np.arange(len(series.agents))
-    barred = [series.agent_number(name) for name in options.forbidden]
-    targets = everyone
-    if options.target is not None:
-        targets = np.array([series.agent_number(options.target)])
-        barred.append(targets[0])
-    required = [series.agent_number(name) for name in options.required]
-    return Rules(
-        np.setdiff1d(everyone, barred), targets, required, options.max_leaders or len(everyone)
-    )
-
-
-def _roles(signals: Signals, rules: Rules, order: int) -> Roles:
-    return find_roles(Criterion(Products(signals, max(order, 1)), order), rules)
-
-
-def _best_roles(signals: Signals, rules: Rules) -> Roles:
-    """Find the leaders and the order in turn, until an order comes up again."""
-    order, tried = pilot_order(signals, rules.candidates, rules.targets), {}
-    while order not in tried:
-        tried[order] = roles = _roles(signals, rules, order)
-        if len(roles.followers):
-            order = best_order(signals, roles.leaders, roles.followers, order)
-    return tried[order]
+def _choices(fitter: _Fitter, roles: Roles, names: list[str]) -> list[Choice]:
+    limit, count = fitter.options.max_leaders, len(roles.leaders)
+    why = "longer filters add too little" if count else "no delay shows a leader"
+    choices = [fitter.order or Choice("order", roles.order, why)]
+    if limit is None:
+        choices.append(Choice("max_leaders", count, "no other signal is shown to come first"))
+    else:
+        choices.append(Choice("max_leaders", limit))
+    if roles.chains is not None:
+        moves = [
+            f"{names[agent]} predicts well but is driven by {names[head]}"
+            for agent in roles.proposed
+            if (head := roles.chains.head(agent)) != agent and head in roles.leaders
+        ]
+        choices.append(Choice("chains", True, "; ".join(moves) or "no signal drives a leader"))
+    elif not fitter.options.chains:
+        choices.append(Choice("chains", False))
+    return choices

@@ -11,7 +11,7 @@ from lfnet.series.lagged import lagged
 _LONGEST = 32
 # The scan of a large table stops at fewer delays, to keep within about this many products.
 _SCAN_PRODUCTS, _ALWAYS_SCANNED = 1e11, 10
-_USUAL = 2
+USUAL_ORDER = 2
 _JUDGES = 64
 
 
@@ -27,7 +27,7 @@ def longest_order(signals: Signals) -> int:
 def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
     """The order at which targets gain most from their best single source, in a quick scan."""
     longest = longest_order(signals)
-    if longest <= _USUAL:
+    if longest <= USUAL_ORDER:
         return longest
     surprises = _surprises(signals)
     left, right = (surprises[:, np.unique(signals.slots[agents])] for agents in (sources, targets))
@@ -39,28 +39,39 @@ def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
         correlations = left[:-lag].T @ right[lag:] / rows
         gains -= rows * np.log1p(-np.minimum(correlations**2, 0.999)) * others + np.log(rows)
         totals.append(gains.max(axis=0).clip(0).sum())
-    return max(int(np.argmax(totals)) + 1, _USUAL)
+    return max(int(np.argmax(totals)) + 1, USUAL_ORDER)
 
 
 def best_order(signals: Signals, leaders: list[int], followers: Ints, order: int) -> int:
     """The order, up to about twice the present one, that is best for these leaders."""
     depth = max(min(2 * order + 2, longest_order(signals)), order)
-    judges = followers[:_JUDGES]
-    products = Products(signals.only([*leaders, *judges]), depth)
-    sources, targets = np.arange(len(leaders)), len(leaders) + np.arange(len(judges))
-    totals = []
-    for tried in range(1, depth + 1):
-        criterion = Criterion(products, tried)
+    return int(order_costs(signals, leaders, followers, depth, depth).argmin()) + 1
+
+
+def order_costs(
+    signals: Signals, leaders: list[int], followers: Ints, longest: int, depth: int
+) -> Floats:
+    """The cost of the first followers at orders 1 to `longest`, in the data's own units.
+
+    All are on the rows, and with the own past, that `depth` allows.
+    """
+    cast = signals.only([*leaders, *followers[:_JUDGES]])
+    products = Products(cast, depth)
+    sources, targets = np.split(np.arange(len(cast.slots)), [len(leaders)])
+    costs = []
+    for order in range(1, longest + 1):
+        criterion = Criterion(products, order)
         single = criterion.pairs(sources, targets).max(axis=0)
-        totals.append(np.maximum(criterion.together(sources, targets), single).clip(0).sum())
-    return int(np.argmax(totals)) + 1 if max(totals) > 0 else order
+        gains = np.maximum(criterion.together(sources, targets), single)
+        costs.append((criterion.alone[targets] - gains.clip(0)).sum())
+    return np.array(costs) + 2 * products.count * np.log(cast.spreads[cast.slots[targets]]).sum()
 
 
 def _surprises(signals: Signals) -> Floats:
     """(rows, columns): what two lags of its own past leave of each column, with unit variance."""
-    rows, surprises = signals.rows(_USUAL), np.zeros(signals.values.shape, np.float32)
+    rows, surprises = signals.rows(USUAL_ORDER), np.zeros(signals.values.shape, np.float32)
     for columns in np.array_split(np.arange(surprises.shape[1]), 1 + surprises.size // 2**20):
-        terms = lagged(signals.values[:, columns], rows, range(_USUAL + 1)).swapaxes(0, 1)
+        terms = lagged(signals.values[:, columns], rows, range(USUAL_ORDER + 1)).swapaxes(0, 1)
         present, past = terms[..., :1], terms[..., 1:]
         transposed = past.swapaxes(1, 2)
         left = (present - past @ solve_normal(transposed @ past, transposed @ present))[..., 0].T

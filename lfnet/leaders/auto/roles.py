@@ -1,4 +1,4 @@
-"""Decide, at one order, which signals lead, which follow and which only move together."""
+"""Decide, at one order, which signals lead and which follow."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,17 +9,8 @@ from lfnet.arrays import Floats, Ints, Mask
 from lfnet.leaders.auto.chains import Chains
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.direction import Direction, threshold
+from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.auto.search import Search
-
-
-@dataclass(frozen=True, eq=False)
-class Rules:
-    """What the user allows, by agent number. Chains are traced only when all signals are targets."""
-
-    candidates: Ints
-    targets: Ints
-    required: list[int]
-    limit: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +20,7 @@ class Roles:
     links: (leaders, agents) the directed links.
     evidence: (leaders,) in standard errors.
     doubted: whether some signal fits the leaders without coming after them.
+    proposed: the best predictors, before chains were traced and direction was tested.
     """
 
     search: Search
@@ -37,6 +29,11 @@ class Roles:
     links: Mask
     evidence: Floats
     doubted: bool = False
+    proposed: tuple[int, ...] = ()
+
+    @property
+    def order(self) -> int:
+        return self.search.criterion.order
 
     @cached_property
     def followers(self) -> Ints:
@@ -55,38 +52,42 @@ def find_roles(criterion: Criterion, rules: Rules) -> Roles:
     pairs = np.full((agents, agents), -np.inf)
     pairs[:, rules.targets] = criterion.pairs(np.arange(agents), rules.targets)
     search = Search(criterion, pairs, rules.candidates, rules.targets, rules.required, agents)
-    chained = criterion.order > 0 and len(rules.targets) == agents
-    chains = Chains(criterion.products, criterion.order, rules.candidates) if chained else None
-    roles = _directed(search, chains, search.run())
+    chains = Chains(search) if rules.chains and criterion.order > 0 else None
+    proposed = search.run()
+    roles = _directed(search, chains, proposed)
     if len(roles.followers) and (roles.doubted or len(roles.leaders) > rules.limit):
-        narrowed = replace(search, targets=np.sort(roles.followers), limit=rules.limit)
-        roles = _directed(search, chains, narrowed.run())
+        proposed = replace(search, targets=np.sort(roles.followers), limit=rules.limit).run()
+        roles = _directed(search, chains, proposed)
     while failed := _failed(roles):
         roles = _directed(search, chains, [m for m in roles.leaders if m not in failed])
-    return roles
+    return replace(roles, proposed=tuple(proposed))
 
 
 def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Roles:
+    """The links of these leaders, less those of signals that do not come after them."""
     if chains is not None:
-        leaders = chains.heads(leaders, search.required)
+        leaders = chains.heads(leaders)
     links = search.links(leaders)
     linked, criterion = np.flatnonzero(links.any(axis=0)), search.criterion
     if not len(linked) or criterion.order == 0:
         return Roles(search, chains, leaders, links, np.zeros(len(leaders)))
     direction = Direction(criterion.products.signals, leaders, linked, criterion.order)
-    after = direction.of_followers() > threshold(len(linked))
-    after |= links[np.isin(leaders, search.required)].any(axis=0)[linked]
+    lateness = direction.of_followers()
+    vouched_for = links[np.isin(leaders, search.required)].any(axis=0)[linked]
+    after = vouched_for | (lateness > threshold(len(search.candidates) * len(search.targets)))
     links[:, linked[~after]] = False
-    evidence = direction.of_leaders(links[:, linked])
+    kept = links[:, linked]
+    # A signal with one leader speaks for that leader, whatever the leader's other followers say.
+    sole = np.where(kept & (kept.sum(axis=0) == 1), lateness, -np.inf).max(axis=1)
+    evidence = np.maximum(direction.of_leaders(kept), sole)
     return Roles(search, chains, leaders, links, evidence, doubted=not after.all())
 
 
 def _failed(roles: Roles) -> list[int]:
     """The leaders with no follower, or else the one whose evidence falls furthest short."""
-    search = roles.search
-    free = ~np.isin(roles.leaders, search.required)
+    free = ~np.isin(roles.leaders, roles.search.required)
     failed = free & ~roles.links.any(axis=1)
-    if not failed.any() and free.any() and search.criterion.order > 0:
+    if not failed.any() and free.any() and roles.order > 0:
         weakest = roles.evidence[free].min()
         failed = free & (roles.evidence == weakest) & (weakest < threshold(len(roles.leaders)))
     return [leader for leader, fails in zip(roles.leaders, failed, strict=True) if fails]

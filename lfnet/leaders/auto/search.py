@@ -9,7 +9,9 @@ from lfnet.leaders.auto.criterion import Criterion
 
 # How many leaders to add beyond the best set: a dense fit may pay only once it is complete.
 _PATIENCE = 2
+# Only this many members, the weakest, are tried for an exchange.
 _SWAPS = 6
+_NEVER = -1e30
 _PAIRS_PER_STEP = 2**15
 
 
@@ -33,6 +35,11 @@ class Search:
     def naming(self) -> float:
         return float(np.log(len(self.pairs)))
 
+    @property
+    def chance(self) -> float:
+        """A gain that no pair of unrelated signals should reach."""
+        return 4 * self.naming
+
     def run(self) -> list[int]:
         """Grow the set and exchange its members in turn, until neither helps."""
         best = self.required
@@ -54,23 +61,22 @@ class Search:
             return links
         singles = self.pairs[leaders][:, targets]
         single = singles.max(axis=0) - np.log(len(leaders))
-        joint = self.criterion.together(leaders, targets)
-        needed = (self.criterion.without_each(leaders, targets) < joint) & np.isfinite(joint)
-        # Pruning saves what the idle links cost, so it can beat one leader where all could not.
-        pruned = joint + self._saved(leaders, targets, joint)
+        joint = np.nan_to_num(self.criterion.together(leaders, targets), neginf=_NEVER)
+        without = np.nan_to_num(self.criterion.without_each(leaders, targets), neginf=_NEVER)
+        needed = without < joint
+        # Dropping the idle links saves their price, so a few leaders can beat one where all cannot.
+        pruned = joint + (without - joint).clip(0).sum(axis=0)
         one = (single >= pruned) | ~needed.any(axis=0)
         best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
         gains = np.where(one, single, np.maximum(joint, single))
         links[:, targets] = np.where(one, best, needed) & (gains > self.naming)
         return links
 
-    def _saved(self, leaders: list[int], targets: Ints, joint: Floats) -> Floats:
-        without = self.criterion.without_each(leaders, targets)
-        return np.where(without > joint, without - np.nan_to_num(joint), 0).sum(axis=0)
-
     def _grow(self, leaders: list[int]) -> list[int]:
         best, best_value = leaders, self.value(leaders)
-        while len(leaders) < min(self.limit, len(best) + 1 + _PATIENCE):
+        # The test of direction regresses on all leaders at once, so they cannot outnumber the rows.
+        room = (self.criterion.products.count - 4) // self.criterion.sizes.max()
+        while len(leaders) < min(self.limit, room, len(best) + 1 + _PATIENCE):
             pool = self._shortlist(leaders)
             if not len(pool):
                 break

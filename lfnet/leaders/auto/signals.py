@@ -25,6 +25,7 @@ class Signals:
     means, spreads: (columns + 1,) what was taken off each column, and what it was divided by.
     positions: (rows,) as in `Series`.
     centred: whether regressions have an intercept.
+    smooth: whether the data were smooth as recorded, so that no extreme value is a lone spike.
     """
 
     values: Floats
@@ -34,9 +35,10 @@ class Signals:
     spreads: Floats
     positions: Ints
     centred: bool
+    smooth: bool
 
     @classmethod
-    def of(cls, series: Series, *, centred: bool = True) -> Self:
+    def of(cls, series: Series, *, centred: bool = True, smooth: bool = False) -> Self:
         values = np.pad(series.values, ((0, 0), (0, 1)))
         means = values.mean(axis=0) * centred
         values -= means
@@ -47,7 +49,7 @@ class Signals:
         slots = np.full((len(widths), widths.max()), len(series.names))
         for slot, columns in zip(slots, series.agents.values(), strict=True):
             slot[: len(columns)] = columns
-        return cls(values, slots, widths, means, spreads, series.positions, centred)
+        return cls(values, slots, widths, means, spreads, series.positions, centred, smooth)
 
     @property
     def width(self) -> int:
