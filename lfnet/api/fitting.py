@@ -8,12 +8,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import pandas as pd
+
 from lfnet.analysis.missing import fit_with_gaps, tolerant
 from lfnet.api.results import LeaderFit, NetworkFit, Recipe
 from lfnet.core.estimate import Estimate
+from lfnet.errors import InputError
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.options import NetworkOptions
 from lfnet.report.findings import Origin
+from lfnet.report.text import listed
 from lfnet.series.describe import describe
 from lfnet.series.prepare import as_series
 from lfnet.series.series import Series
@@ -43,6 +47,7 @@ def fit_leaders(
     skip_links: bool = False,
     time_limit: float = LeaderOptions.time_limit,
     tol: float = LeaderOptions.tol,
+    max_iterations: int | None = None,
     groups: Groups | None = None,
     gaps: str = "auto",
 ) -> LeaderFit:
@@ -62,6 +67,7 @@ def fit_leaders(
     skip_links: for `swap` and `exact`, let a leader skip a follower.
     time_limit: seconds after which `exact` returns the best set so far.
     tol: the relative duality gap at which a relaxation counts as solved.
+    max_iterations: for a relaxation, in place of the solver's own limit.
     groups: agents of several columns, as `{name: columns}`, or `"prefix"` for `ant_x`, `ant_y`.
     gaps: how to treat empty cells: `auto`, `complete`, `fill` or `interpolate`.
     """
@@ -82,6 +88,7 @@ def fit_leaders(
         skip_links=skip_links,
         time_limit=time_limit,
         tol=tol,
+        max_iterations=max_iterations,
     )
     named = [*options.required, *_names(() if target is None else target)]
     series = as_series(data, groups=groups, screen=domain is None, keep=named)
@@ -159,11 +166,16 @@ def _fitted(
     logger = logging.getLogger("lfnet")
     for note in series.notes:
         logger.info(note)
-    result = fit_with_gaps(series, fit, gaps)
+    read = data.attrs if isinstance(data, pd.DataFrame) else {}
+    files = tuple(map(Path, read.get("files", ())))
+    try:
+        result = fit_with_gaps(series, fit, gaps)
+    except InputError as error:
+        if not files:
+            raise
+        raise InputError(f"{listed((file.name for file in files), 2)}: {error}") from None
     for note in result.estimate.notes:
         logger.info(note)
-    read = getattr(data, "attrs", {})
-    files = tuple(Path(file).absolute() for file in read.get("files", ()))
     origin = Origin(
         description=describe(series),
         signals=list(series.agents),

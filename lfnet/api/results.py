@@ -93,7 +93,9 @@ class Fit(Findings):
         from lfnet.analysis.bootstrap import bootstrap
 
         recipe = self._repeatable()
-        confidence = bootstrap(recipe.series, recipe.fit, self.estimate, draws, seed, block)
+        confidence = bootstrap(
+            recipe.series, recipe.fit, self.estimate, draws, seed=seed, block=block
+        )
         return replace(self, confidence=confidence)
 
     def with_windows(self, window: int, step: int | None = None) -> Self:

@@ -4,6 +4,8 @@ A command is a function in a module of its own, and one line in `COMMANDS`. Thos
 numpy and the like inside their functions, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -32,7 +34,9 @@ COMMANDS: dict[str, str] = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 2 bad input, 1 something failed."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_less()
     try:
         with _notes_to_stderr():
             return build_app()(list(arguments) or ["--help"], "lfnet", standalone_mode=False) or 0
@@ -81,6 +85,12 @@ def _root(
     ] = False,
 ) -> None:
     """Find which time series drive the others."""
+
+
+def _collect_less() -> None:
+    """Imports make many lasting objects, and a short command would keep scanning them."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str, status: int) -> int:

@@ -1,6 +1,7 @@
 """`lfnet fit`."""
 
 import logging
+from dataclasses import fields
 from enum import StrEnum
 from functools import partial
 from itertools import count
@@ -11,6 +12,8 @@ import typer
 
 from lfnet.cli.flags import Reading, option, split_names, with_groups
 from lfnet.errors import InputError
+from lfnet.leaders.options import LeaderOptions
+from lfnet.network.options import NetworkOptions
 
 if TYPE_CHECKING:
     from lfnet.api.results import Fit
@@ -49,6 +52,7 @@ class Leaders(TypedDict, total=False):
     voting: Annotated[bool, _leaders("Let each signal vote for its leaders.", "--voting")]
     skip_links: Annotated[bool, _leaders("Let a leader skip a follower.", "--skip-links")]
     intercept: Annotated[bool, _leaders("Fit a constant for each follower (the default).")]
+    max_iterations: Annotated[int, _leaders("When a relaxation gives up.", metavar="N")]
     time_limit: Annotated[float, _leaders("When `exact` stops its proof.", metavar="SECONDS")]
 
 
@@ -95,6 +99,9 @@ def fit(
     """Find which signals in your data drive the others."""
     _refuse_idle(model, leaders, network, checks)
     keywords = _leader_keywords(leaders) if model is Model.LEADERS else _network_keywords(network)
+    _check_early(
+        LeaderOptions if model is Model.LEADERS else NetworkOptions, {**either, **keywords}
+    )
 
     from lfnet.api.fitting import fit_leaders, fit_network
     from lfnet.api.folder import check_folder
@@ -131,6 +138,11 @@ def _refuse_idle(model: Model, leaders: Leaders, network: Network, checks: Check
             needs[name] = f"--{needed}"
     for name, needed in needs.items():
         raise InputError(f"--{name.replace('_', '-')} applies only with {needed}")
+
+
+def _check_early(options: type, keywords: dict[str, Any]) -> None:
+    """Refuse a bad option now, and not after a large file has been read."""
+    options(**{each.name: keywords[each.name] for each in fields(options) if each.name in keywords})
 
 
 def _leader_keywords(leaders: Leaders) -> dict[str, Any]:

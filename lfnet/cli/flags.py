@@ -59,7 +59,7 @@ class Reading(TypedDict, total=False):
     ]
     time: Annotated[str, _reading("The column of times.", metavar="COLUMN")]
     run: Annotated[str, _reading("The column that tells recordings apart.", metavar="COLUMN")]
-    long: Annotated[str, _reading("A long table's columns of names and values.", metavar="A,B")]
+    long: Annotated[str, _reading("In a long table, the column of signal names.", metavar="COLUMN")]
     transpose: Annotated[bool, _reading("Signals run along the rows.")]
     sheet: Annotated[str, _reading("The Excel sheet or MATLAB variable.", metavar="NAME")]
     separator: Annotated[str, _reading("What stands between cells.", metavar="TEXT")]

@@ -5,7 +5,7 @@ from statistics import fmean
 from lfnet.core.estimate import Estimate
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
-from lfnet.report.text import counted, listed, printable
+from lfnet.report.text import counted, listed, percent, printable
 
 
 def answer(estimate: Estimate) -> str:
@@ -24,10 +24,22 @@ def _leader_answer(estimate: LeaderEstimate) -> str:
     whom = listed(followers) if len(followers) <= 3 else counted(len(followers), "signal")
     first, last = estimate.edges["lag"].min(), estimate.edges["lag"].max()
     lags = f"lag {first}" if first == last else f"lags {first} to {last}"
+    return f"{leaders} {whom} at {lags}{_how_well(estimate, followers)}."
+
+
+def _how_well(estimate: Estimate, followers: list[str]) -> str:
+    """The mean share explained, and what it is a share of."""
+    model, whose = estimate.model, "its" if len(followers) == 1 else "their"
     share = fmean(estimate.explained[name] for name in followers)
-    whose = "its" if len(followers) == 1 else "their"
-    how_well = f"explains {share:.0%} of {whose} variance" if share > 0 else "is worse than none"
-    return f"{leaders} {whom} at {lags}, and the fit {how_well}."
+    if share <= 0:
+        return f", but the fit is no better than {whose} mean"
+    linked = [each for each in model.equations if (each.sources != each.target).any()]
+    what = f"{whose} variance"
+    if all(model.names[each.target] in model.sampling.differenced for each in linked):
+        what = f"the variance of {whose} changes"
+    if any(each.target in each.sources for each in linked):
+        return f"; with {whose} own past, that explains {percent(share)} of {what}"
+    return f", which explains {percent(share)} of {what}"
 
 
 def _no_leader_answer(estimate: LeaderEstimate) -> str:

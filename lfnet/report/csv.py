@@ -15,10 +15,10 @@ def write_csv(table: pd.DataFrame, path: Path | TextIO, *, index: bool = False) 
     """Write a table as UTF-8, with `index` as its first column if asked."""
     if index:
         table = table.reset_index(allow_duplicates=True)
-    safe = table.rename(columns=guarded)
+    safe = table.rename(columns=_safe)
     for position, kind in enumerate(table.dtypes):
         if kind.kind == "O":
-            safe.isetitem(position, safe.iloc[:, position].astype(object).map(guarded))
+            safe.isetitem(position, safe.iloc[:, position].astype(object).map(_safe))
     safe.to_csv(path, index=False, lineterminator="\n")
 
 
@@ -32,3 +32,8 @@ def unguarded(cell: object) -> object:
     """The inverse of `guarded`, for reading such a file back."""
     marked = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell)
     return str(cell)[1:] if marked else cell
+
+
+def _safe(cell: object) -> object:
+    """A carriage return would go unquoted, and start a row of its own."""
+    return guarded(cell.replace("\r", "\n") if isinstance(cell, str) else cell)

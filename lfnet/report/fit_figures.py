@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from lfnet.network.result import NetworkEstimate
 from lfnet.report.findings import Findings, follower_table
 from lfnet.report.style import FAINT, GREY, PALETTE, new_figure, plain, styled
+from lfnet.report.text import percent
 from lfnet.series.series import Series
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def trace_figure(findings: Findings, sampled: Series) -> Figure | None:
         axes.plot(times, sampled.values[run, column], color=GREY, lw=1.6, alpha=0.55)
         axes.plot(times, fitted[run], color=PALETTE[0], lw=1)
         name = plain(sampled.names[column], 60)
-        _title(axes, f"{name}: {estimate.explained[agent]:.0%} explained")
+        _title(axes, f"{name}: {percent(estimate.explained[agent])} explained")
     return figure
 
 

@@ -17,7 +17,7 @@ from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled
 from lfnet.report.text import counted, listed
 
 MOST_NODES = 200
-_MOST_LINKS = 1000
+_MOST_LINKS = 600
 _MOST_IN_ONE_COLUMN = 45
 _MOST_BOLD = 60
 _FEW_LINKS = 8
@@ -65,8 +65,9 @@ def _leaders(estimate: LeaderEstimate) -> _Drawing:
     places = {leader: place for place, leader in enumerate(estimate.leaders)}
     shown = shown.sort_values("source", key=lambda names: names.map(places), kind="stable")
     followers = [name for name in shown["target"] if name not in places]
-    links = links[links["target"].isin([*followers, *places])].head(_MOST_LINKS + MOST_NODES)
-    links = links.combine_first(shown)
+    links = links[links["target"].isin([*followers, *places])]
+    hidden = len(links) > _MOST_LINKS
+    links = links[(np.arange(len(links)) < _MOST_LINKS) | links.index.isin(shown.index)]
 
     colours = dict(zip(estimate.leaders, cycle(PALETTE)))
     few = len(links) <= _FEW_LINKS
@@ -77,6 +78,8 @@ def _leaders(estimate: LeaderEstimate) -> _Drawing:
     caption = ["Arrows run from leaders to followers."]
     if not bold.all():
         caption.append("Each follower's strongest link is bold, and its others are faint.")
+    if hidden:
+        caption.append("The weakest are left out.")
     if len(shown) < len(main):
         caption.append(f"Of {len(main):,} followers, the {len(shown)} strongest are drawn.")
     caption += [f"Moving together: {listed(group)}." for group in estimate.together[:3]]
@@ -101,7 +104,7 @@ def _groups(estimate: LeaderEstimate, signals: list[str]) -> _Drawing:
 def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
     """Links enter strongest first, and by kind, until the picture is full."""
     directed = estimate.edges.sort_values("strength", ascending=False, kind="stable")
-    pairs = estimate.same_time_links.assign(dashed=True, directed=False, colour=GREY)
+    pairs = estimate.same_time_links.assign(dashed=True, directed=False)
     every = pd.concat(
         [directed.assign(kind=0), pairs.assign(kind=1), estimate.weak_links.assign(kind=2)],
         ignore_index=True,
@@ -119,7 +122,9 @@ def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
     fans = links.loc[arrows, "source"].value_counts()
     hubs = dict(zip(fans.index[fans >= 4], PALETTE[:6], strict=False))
     links = links.assign(
-        colour=links["colour"].where(links["kind"] == 1, links["source"].map(hubs).fillna(INK)),
+        colour=np.where(
+            links["kind"] == 1, GREY, [hubs.get(name, INK) for name in links["source"]]
+        ),
         faint=~bold,
         label=_lags(links, arrows & (arrows.sum() <= _MOST_BOLD), "" if terse else "lag "),
     )

@@ -51,11 +51,14 @@ def analysis_sections(findings: Findings) -> Iterator[Section]:
         )
     if (timeline := findings.timeline) is not None:
         windows = f"{counted(len(timeline.windows), 'window')} of {timeline.window:,} samples"
-        changes = counted(len(timeline.changes), "change")
+        changed = timeline.changes.replace({"before": {"": "none"}, "after": {"": "none"}})
+        changes = counted(len(changed), "change")
         yield Section(
             "Timeline",
             [f"{windows}, {timeline.step:,} apart, show {changes} of leader.", *timeline.notes],
-            _exact_times(timeline.changes),
+            _exact_times(
+                changed if timeline.windows["run"].nunique() > 1 else changed.drop(columns="run")
+            ),
             "The fit is repeated in each window.",
         )
     if (held_out := findings.held_out) is not None:
@@ -75,7 +78,7 @@ def settings_section(findings: Findings, *, flags: bool) -> Section:
     if estimate.status in _STATUS:
         status += f" ({_STATUS[estimate.status]})"
     if isinstance(estimate, LeaderEstimate):
-        status += f"; objective {estimate.objective:.6g}"
+        status += f"; objective {estimate.objective:z.6g}"
         if estimate.lower_bound is not None:
             gap = max(estimate.objective - estimate.lower_bound, 0)
             status += f", lower bound {estimate.lower_bound:.6g}, gap {gap:.2g}"
@@ -93,7 +96,8 @@ def _leader_sections(findings: Findings, estimate: LeaderEstimate) -> Iterator[S
             "Leaders",
             table=leader_table(findings, estimate),
             guide="Strength is the spread of what a link adds, as a share of its target's spread; "
-            "this is the mean over a leader's links. Lags count the data's own samples.",
+            "this is the mean over a leader's links. Lags count the data's own samples. "
+            "Evidence, in standard deviations, is how clearly the leader comes first in time.",
         )
     if len(estimate.edges):
         yield Section(

@@ -27,6 +27,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """`87%`, with a decimal where rounding would otherwise claim it all."""
+    return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def cell(value: Any) -> str:
     """A value as a table shows it: three significant digits, and dates without midnight."""
     import pandas as pd

@@ -1,0 +1,126 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lfnet
+from lfnet.api import outputs
+from lfnet.api.folder import OUTPUTS, check_folder, replacing
+from lfnet.api.plain import table_from_plain, to_plain
+from tests.planted import links, pair
+
+SAMPLES = Path(__file__).parent / "saved"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("fit", [lfnet.fit_leaders, lfnet.fit_network])
+def test_a_loaded_fit_is_the_saved_one(fit, tmp_path):
+    table = pair().cumsum().tz_localize("Europe/Berlin")
+    table.iloc[7, 2] = None
+    saved = fit(table).with_bootstrap(3).with_windows(150).with_holdout()
+    loaded = lfnet.load_fit(saved.save(tmp_path / "first"))
+    assert repr(loaded) == repr(saved)
+    pd.testing.assert_frame_equal(loaded.predict(table), saved.predict(table), check_exact=True)
+    first, second = contents(tmp_path / "first"), contents(loaded.save(tmp_path / "second"))
+    assert {name for name in first if not name.startswith(".")} <= set(OUTPUTS)
+    assert all(first[name] == second[name] for name in second if name.endswith(".csv"))
+    with pytest.raises(lfnet.InputError, match="does not hold its data"):
+        loaded.with_bootstrap(3)
+
+
+@pytest.mark.parametrize("model", ["leaders", "network"])
+def test_format_version_1_still_opens(model, tmp_path):
+    fit = lfnet.load_fit(SAMPLES / f"{model}-1.json")
+    assert links(fit.edges) == {("a", "b", 2)}
+    assert fit.edges["frequency"].tolist() == [1.0]
+    assert (fit.timeline.window, fit.held_out.errors["skill"].max() > 0.8) == (40, True)
+    new = pair(seed=5)
+    assert (fit.predict(new)["b"] - new["b"]).abs().mean() < 0.06
+    assert (fit.save(tmp_path) / "report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda saved: saved.update(version=2), "upgrade lfnet"),
+        (lambda saved: saved.pop("format"), "not a saved fit"),
+        (lambda saved: saved["estimate"].pop("edges"), "damaged"),
+        (lambda saved: saved["estimate"]["model"]["equations"][0].update(target=9), "damaged"),
+    ],
+)
+def test_a_bad_saved_fit_gets_a_message(change, message, tmp_path):
+    saved = json.loads((SAMPLES / "leaders-1.json").read_text())
+    change(saved)
+    (tmp_path / "fit.json").write_text(json.dumps(saved))
+    with pytest.raises(lfnet.InputError, match=message):
+        lfnet.load_fit(tmp_path)
+
+
+@given(
+    st.lists(st.tuples(st.floats(allow_infinity=False), st.text(), st.integers(1, 9)), min_size=1)
+)
+def test_tables_survive_json(rows):
+    table = pd.DataFrame(rows, columns=["number", "text", "repeats"])
+    table = table.loc[table.index.repeat(table["repeats"])]
+    restored = table_from_plain(json.loads(json.dumps(to_plain(table), allow_nan=False)))
+    pd.testing.assert_frame_equal(restored, table, check_exact=True)
+
+
+def write(folder, *names, inputs=()):
+    with replacing(folder, inputs) as scratch:
+        for name in names:
+            (scratch / name).write_text(f"{name} of {names}")
+
+
+def test_a_new_fit_replaces_all_of_the_old_one_and_nothing_else(tmp_path):
+    write(tmp_path, "edges.csv", "leaders.csv")
+    (tmp_path / "notes.txt").write_text("mine")
+    write(tmp_path, "edges.csv", "events.csv")
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
+        "edges.csv",
+        "events.csv",
+        "notes.txt",
+    }
+    assert "events" in (tmp_path / "edges.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["edges.csv", "events.csv"])
+def test_an_edited_or_foreign_file_is_not_replaced(name, tmp_path):
+    write(tmp_path, "edges.csv")
+    (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(lfnet.InputError, match=name):
+        write(tmp_path, "edges.csv")
+    assert contents(tmp_path) == before
+
+
+def test_an_earlier_result_that_is_now_the_input_is_not_replaced(tmp_path):
+    with replacing(tmp_path) as scratch:
+        pair().to_csv(scratch / "filled.csv")
+    fit = lfnet.fit_leaders(lfnet.read_series(tmp_path / "filled.csv"))
+    with pytest.raises(lfnet.InputError, match="would replace the input"):
+        fit.save(tmp_path)
+
+
+def test_a_file_is_not_a_folder(tmp_path):
+    (tmp_path / "data.csv").touch()
+    with pytest.raises(lfnet.InputError, match="is a file"):
+        check_folder(tmp_path / "data.csv" / "out")
+
+
+def test_a_failure_while_writing_keeps_the_earlier_fit(tmp_path, monkeypatch):
+    def full_disk(*arguments):
+        raise OSError("No space left on device")
+
+    write(tmp_path, "edges.csv")
+    before = contents(tmp_path)
+    monkeypatch.setattr(outputs, "write_graphml", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        lfnet.fit_leaders(pair()).save(tmp_path)
+    assert contents(tmp_path) == before
