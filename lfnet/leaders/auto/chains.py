@@ -8,8 +8,10 @@ from lfnet.leaders.auto.direction import Direction, threshold
 from lfnet.leaders.auto.search import Search
 
 # Gains per row. A long recording makes the faintest feedback significant, so a driver needs more
-# than a faint gain. A strong one needs only that the test of direction agrees with it.
-_FAINT, _STRONG = 0.03, 0.1
+# than a faint gain. Bursts can fake a moderate one, so that must pass the test of direction too.
+# A strong gain needs only that the test does not contradict it.
+_FAINT, _STRONG = 0.1, 0.25
+_CLEAR = 2.0
 _TRIES = 3
 
 
@@ -56,7 +58,7 @@ class Chains:
             return None
         margins = gains - self._gains(target, sources)[0]
         for place in np.argsort(-margins)[:_TRIES]:
-            bar = 0 if gains[place] > _STRONG * self._rows else threshold(len(candidates))
+            bar = -_CLEAR if gains[place] > _STRONG * self._rows else _CLEAR
             if margins[place] > 0 and self._evidence([sources[place]], agent) > bar:
                 return int(sources[place]), float(gains[place])
         return None
@@ -70,8 +72,7 @@ class Chains:
                 continue
             joint = search.criterion.together(others, np.array([head]))[0]
             gain = max(joint, search.pairs[others, head].max())
-            strong = gain > max(self._least, _STRONG * self._rows)
-            if strong and self._evidence(others, head) > threshold(len(heads)):
+            if gain > self._least and self._evidence(others, head) > threshold(len(heads)):
                 smaller.append(others)
         return smaller
 

@@ -10,6 +10,7 @@ from lfnet.core.model import LinearModel
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.equations import fit_equations
 from lfnet.leaders.auto.gaps import bridged
+from lfnet.leaders.auto.lags import peak_lags
 from lfnet.leaders.auto.order import USUAL_ORDER, best_order, order_costs, pilot_order
 from lfnet.leaders.auto.others import indirect_followers, moving_together
 from lfnet.leaders.auto.roles import Roles, find_roles
@@ -125,6 +126,10 @@ def _estimate(
         )
     model = LinearModel(series.names, tuple(equations), timescale.sampling)
 
+    edges = link_table(model, sampled)
+    if timescale.smooth and len(edges):
+        edges["lag"] = peak_lags(fitter.series, edges, timescale.sampling.stride, roles.order)
+
     indirect = indirect_followers(roles)
     rest = np.setdiff1d(np.arange(len(names)), [*roles.leaders, *roles.followers, *indirect])
     together = moving_together(roles, rest)
@@ -136,7 +141,7 @@ def _estimate(
     return LeaderEstimate(
         method="auto",
         model=model,
-        edges=link_table(model, sampled),
+        edges=edges,
         explained=explained_shares(model, sampled),
         status="converged",
         choices=(timescale.stride, timescale.difference, *_choices(fitter, roles, names)),

@@ -11,17 +11,14 @@ def indirect_followers(roles: Roles) -> dict[int, int]:
     search, chains = roles.search, roles.chains
     if chains is None or not roles.leaders:
         return {}
-    reached, indirect = np.r_[roles.leaders, roles.followers], {}
-    while len(reached):
-        related = (search.pairs[reached] > search.chance).any(axis=0)
-        waiting = np.setdiff1d(
-            np.flatnonzero(related), [*roles.leaders, *roles.followers, *indirect]
-        )
-        placed = {*roles.leaders, *roles.followers.tolist(), *indirect}
-        drivers = {agent: chains.driver(agent) for agent in waiting.tolist()}
-        found = {agent: by[0] for agent, by in drivers.items() if by and by[0] in placed}
-        indirect |= found
-        reached = np.array(list(found), dtype=np.intp)
+    placed = {*roles.leaders, *roles.followers.tolist()}
+    related = np.flatnonzero((search.pairs > search.chance).any(axis=0)).tolist()
+    drivers = {agent: chains.driver(agent) for agent in related if agent not in placed}
+    waiting = {agent: found[0] for agent, found in drivers.items() if found}
+    indirect = {}
+    while step := {a: by for a, by in waiting.items() if by in placed and a not in placed}:
+        indirect |= step
+        placed |= set(step)
     return indirect
 
 

@@ -56,7 +56,9 @@ def find_roles(criterion: Criterion, rules: Rules) -> Roles:
     proposed = search.run()
     roles = _directed(search, chains, proposed)
     if len(roles.followers) and (roles.doubted or len(roles.leaders) > rules.limit):
-        proposed = replace(search, targets=np.sort(roles.followers), limit=rules.limit).run()
+        # No more leaders than before: a signal that is no longer a target could lead for free.
+        limit = min(len(proposed), rules.limit)
+        proposed = replace(search, targets=np.sort(roles.followers), limit=limit).run()
         roles = _directed(search, chains, proposed)
     while failed := _failed(roles):
         roles = _directed(search, chains, [m for m in roles.leaders if m not in failed])
