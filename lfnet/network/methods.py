@@ -92,9 +92,7 @@ def _finish(options: NetworkOptions, task: tuple[Node, Solution, Solution]) -> N
     structure = _support(node, last)
     if options.prune:
         structure = prune(node, structure.links, structure.jumps)
-    return NodeFit.of(
-        node, structure, first.norms, None if last.status == "converged" else last.gap
-    )
+    return NodeFit.of(node, structure, first.norms, last.gap if last.gap > options.tol else None)
 
 
 def _support(node: Node, solution: Solution) -> Structure:

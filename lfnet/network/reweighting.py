@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
+from lfnet.jit import kernel
 from lfnet.network.problem import Solution, Weights
 
 DELTA = 1e-3
@@ -21,35 +22,40 @@ def reweight(
     steps: Sequence[int],
     jump_penalty: float,
     rounds: int = MAX_ROUNDS,
-) -> list[list[Solution]]:
+) -> tuple[list[Solution], list[Solution]]:
     """Procedure ReweightedSparsification: the solutions of the first round and of the last.
 
     Algorithm 1 passes all nodes, which then share the weights' normalisation and the stopping
     test. Algorithm 2 passes one. Each node has a mask of `required` links, which cost next to
     nothing, and a number of `steps`.
     """
-
-    def weigh(links: list[Floats], jumps: list[Floats]) -> list[Weights]:
-        return [
-            Weights(np.where(free, DELTA * link, link), jump_penalty * jump)
-            for free, link, jump in zip(required, links, jumps, strict=True)
-        ]
-
-    weights = weigh([np.ones(len(free)) for free in required], [np.ones(count) for count in steps])
+    discounts = [np.where(free, DELTA, 1.0) for free in required]
+    weights = list(
+        map(Weights, discounts, [np.full(count, float(jump_penalty)) for count in steps])
+    )
     first = last = solve(weights, [None] * len(steps))
+    value = sum(solution.objective for solution in last)
     for _ in range(rounds - 1):
-        before = sum(solution.objective for solution in last)
-        links = _inverses([solution.norms for solution in last])
-        jumps = _inverses([np.abs(solution.steps) for solution in last])
-        last = solve(weigh(links, jumps), last)
-        value = sum(solution.objective for solution in last)
+        links = _inverses([solution.norms for solution in last], 1.0)
+        jumps = _inverses([solution.steps for solution in last], jump_penalty)
+        last = solve(list(map(Weights, map(np.multiply, discounts, links), jumps)), last)
+        before, value = value, sum(solution.objective for solution in last)
         if abs(value - before) <= _SETTLED * max(before, DELTA):
             break
-    return [first, last]
+    return first, last
 
 
-def _inverses(sizes: list[Floats]) -> list[Floats]:
-    """Steps 13 to 16: `1 / (size + delta)`, scaled to a mean of 1 over all nodes."""
-    inverses = [1 / (size + DELTA) for size in sizes]
-    count, total = sum(map(len, inverses)), sum(inverse.sum() for inverse in inverses)
-    return [inverse * (count / total) for inverse in inverses] if count else inverses
+def _inverses(values: list[Floats], mean: float) -> list[Floats]:
+    """Steps 13 to 16: `1 / (|value| + delta)`, scaled to this mean over all nodes."""
+    inverses, totals = zip(*map(_inverse, values), strict=True)
+    scale = mean * sum(map(len, inverses)) / (sum(totals) or 1.0)
+    return [scale * inverse for inverse in inverses]
+
+
+@kernel
+def _inverse(values: Floats) -> tuple[Floats, float]:
+    inverse, total = np.empty(len(values)), 0.0
+    for i, value in enumerate(values):
+        inverse[i] = 1 / (abs(value) + DELTA)
+        total += inverse[i]
+    return inverse, total

@@ -13,13 +13,13 @@ from lfnet.arrays import Floats, Ints
 from lfnet.jit import kernel
 
 # How much of the way to the boundary a step goes.
-_REACH = 0.99
+_REACH = 0.995
 
 
 @kernel
 def _tail_product(left: Floats, right: Floats, head: int, end: int) -> float:
     total = 0.0
-    for i in range(head + 1, end):
+    for i in range(np.uintp(head + 1), np.uintp(end)):
         total += left[i] * right[i]
     return total
 

@@ -1,104 +1,139 @@
-"""A primal-dual interior-point method for (7), on the links that can matter.
+"""A primal-dual interior-point method for (7), on the links and rows that can matter.
 
-Both iterates start feasible and stay so. The gap that ends the loop is recomputed from the
-problem's data, so it does not rest on the accuracy of the Newton steps.
+Both iterates start feasible and stay so. The gap that ends a loop is recomputed from the data of
+the whole problem, so it rests neither on the Newton steps nor on the choice of a working set.
 """
+
+from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.jit import kernel
 from lfnet.network.problem import NEGLIGIBLE, Problem, Solution, Weights
+from lfnet.network.solvers.certificate import certify
 from lfnet.network.solvers.cones import advance, corrected_aim, nesterov_todd
-from lfnet.network.solvers.newton import NewtonSystem
+from lfnet.network.solvers.newton import factor, newton_steps
+from lfnet.network.solvers.screening import add_tight_rows, lift, restrict
 
 MAX_ITERATIONS = 100
 
-# A gap below this share of the value at the origin is rounding, whatever the optimum.
-_ROUNDING = 1e-13
+_ROUGH_ITERATIONS = 5
+_UNDER_PRESSURE = 0.5
+_PASSES = 6  # on a working set, before the whole problem is solved
+
+# numba's cache misses edits to the kernels that these ones call in other files. A default
+# argument is part of its key, so they take a checksum of those files as one.
+_SOURCES = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def solve(
     problem: Problem, weights: Weights, tol: float, previous: Solution | None = None
 ) -> Solution:
-    """Solve to a relative gap of `tol`.
+    """Solve to a gap of `tol`, or as near as `MAX_ITERATIONS` allow.
 
-    Links that were zero in the `previous` round are left out until the dual asks for them.
+    The first working set comes from the `previous` round, or else from a rough solve.
     """
-    if previous is None or (links := previous.norms > NEGLIGIBLE).all():
-        return _follow_path(problem, weights, tol)[0]
-    links[previous.norms.argmax()] = True
-    while True:
-        few = Weights(weights.links[links], weights.steps)
-        solution, prices = _follow_path(problem.only(links), few, tol)
-        wanted = ~links & (problem.pressure(weights, prices) > 1)
-        if not wanted.any():
+    if previous is not None:
+        links = previous.norms > NEGLIGIBLE
+    elif problem.bound.any():
+        previous = _follow_path(problem, weights, tol, _ROUGH_ITERATIONS)
+        links = previous.pressure > _UNDER_PRESSURE
+    else:
+        return _follow_path(problem, weights, tol, MAX_ITERATIONS)
+    return _refine(problem, weights, tol, MAX_ITERATIONS, links, previous)
+
+
+@kernel
+def _refine(
+    problem: Problem,
+    weights: Weights,
+    tol: float,
+    limit: int,
+    links: Mask,
+    guess: Solution,
+    _sources: int = _SOURCES,
+) -> Solution:
+    """Solve on a working set, and widen it until the answer holds for the whole problem."""
+    rows = np.zeros(len(problem.bound), np.bool_)
+    solution = certify(problem, weights, guess.coefficients, guess.noise, guess.prices.copy())
+    for _ in range(_PASSES):
+        if solution.gap <= tol:
             break
-        links |= wanted
-    coefficients, norms = np.zeros(problem.regressors.shape[1]), np.zeros(len(links))
-    coefficients[links.repeat(problem.widths)], norms[links] = solution.coefficients, solution.norms
-    solution.coefficients, solution.norms = coefficients, norms
-    return solution
+        add_tight_rows(problem, solution, rows)
+        few, few_weights, cheapest = restrict(problem, weights, links, rows)
+        found = _follow_path(few, few_weights, tol, limit)
+        solution = certify(problem, weights, *lift(problem, links, rows, cheapest, found))
+        for j, pressure in enumerate(solution.pressure):
+            links[j] |= pressure > _UNDER_PRESSURE
+    return solution if solution.gap <= tol else _follow_path(problem, weights, tol, limit)
 
 
-def _follow_path(problem: Problem, weights: Weights, tol: float) -> tuple[Solution, Floats]:
-    """Mehrotra's predictor and corrector. Returns the steps' prices too."""
-    at_origin = weights.steps @ np.abs(problem.changes)
-    half = len(problem.changes) + len(problem.bound)
-    cones = np.concatenate([[2 * half], problem.widths + 1]).cumsum()
-    slack, dual, cost = _start(problem, weights, cones, at_origin)
-    system, floor = NewtonSystem(problem, cones), _ROUNDING * at_origin
-    for _ in range(MAX_ITERATIONS if at_origin else 0):
+@kernel
+def _follow_path(
+    problem: Problem, weights: Weights, tol: float, limit: int, _sources: int = _SOURCES
+) -> Solution:
+    """Mehrotra's predictor and corrector, for at most `limit` iterations."""
+    cones, slack, dual, cost = _start(problem, weights)
+    room = np.empty_like(problem.regressors)
+    first_gap = np.dot(slack, dual)
+    for _ in range(limit):
         scaling = nesterov_todd(slack, dual, cones)
-        system.factor(scaling)
-        predictor = system.steps(-slack)
-        corrector = system.steps(corrected_aim(slack, dual, *predictor, scaling, cones))
-        gap = advance(slack, dual, *corrector, cones)
-        if not gap > 1e-3 * floor:
+        factors = factor(problem, cones, scaling, room)
+        slack_step, dual_step = newton_steps(problem, cones, factors, -slack)
+        aim = corrected_aim(slack, dual, slack_step, dual_step, scaling, cones)
+        slack_step, dual_step = newton_steps(problem, cones, factors, aim)
+        gap = advance(slack, dual, slack_step, dual_step, cones)
+        if not gap > 1e-17 * first_gap:
             break
-        if gap <= tol * cost.dot(slack) + floor:
-            solution, prices = _certify(problem, weights, slack, dual, cones, tol, floor)
-            if solution.status == "converged":
-                return solution, prices
-    return _certify(problem, weights, slack, dual, cones, tol, floor)
+        if gap <= tol * max(np.dot(cost, slack), 1e-7 * first_gap):
+            solution = certify(problem, weights, *_unpack(problem, cones, slack, dual))
+            if solution.gap <= tol:
+                return solution
+    return certify(problem, weights, *_unpack(problem, cones, slack, dual))
 
 
-def _start(
-    problem: Problem, weights: Weights, cones: Ints, at_origin: float
-) -> tuple[Floats, Floats, Floats]:
-    """A slack and a dual with no links, noise or prices, and the objective's coefficients.
+@kernel
+def _start(problem: Problem, weights: Weights) -> tuple[Ints, Floats, Floats, Floats]:
+    """The cones, a slack and a dual with no links, noise or prices, and the objective's terms.
 
     The links start far inside their cones, which saves about a tenth of the iterations.
     """
-    steps, half = len(problem.changes), cones[0] // 2
-    centre = 0.1 * at_origin / max(steps, 1)
-    slack, cost = np.zeros((2, cones[-1]))
-    heights = np.abs(problem.changes) + 2 * centre / weights.steps
-    slack[: 2 * half] = 1.0
-    slack[:steps] = heights - problem.changes
-    slack[half : half + steps] = heights + problem.changes
-    slack[cones[:-1]] = 100 * centre / weights.links
-    cost[:steps] = cost[half : half + steps] = weights.steps / 2
-    cost[cones[:-1]] = weights.links
-    dual = cost.copy()
-    dual[steps:half] = dual[half + steps : 2 * half] = centre
-    return slack, dual, cost
+    steps, half = len(problem.changes), len(problem.changes) + len(problem.bound)
+    cones = np.full(len(problem.widths) + 1, 2 * half)
+    for j, width in enumerate(problem.widths):
+        cones[j + 1] = cones[j] + width + 1
+    centre = 0.0
+    for k, change in enumerate(problem.changes):
+        centre += 0.1 * weights.steps[k] * abs(change) / steps
+    slack, dual, cost = np.zeros(cones[-1]), np.zeros(cones[-1]), np.zeros(cones[-1])
+    for k, change in enumerate(problem.changes):
+        height = abs(change) + 2 * centre / weights.steps[k]
+        slack[k], slack[half + k] = height - change, height + change
+        dual[k] = dual[half + k] = cost[k] = cost[half + k] = weights.steps[k] / 2
+    for i in range(steps, half):
+        slack[i] = slack[half + i] = 1.0
+        dual[i] = dual[half + i] = centre
+    for j, weight in enumerate(weights.links):
+        slack[cones[j]] = 100 * centre / weight
+        dual[cones[j]] = cost[cones[j]] = weight
+    return cones, slack, dual, cost
 
 
-def _certify(
-    problem: Problem,
-    weights: Weights,
-    slack: Floats,
-    dual: Floats,
-    cones: Ints,
-    tol: float,
-    floor: float,
-) -> tuple[Solution, Floats]:
-    steps, half = len(problem.changes), cones[0] // 2
-    tails = np.ones(len(slack), dtype=bool)
-    tails[: 2 * half] = tails[cones[:-1]] = False
-    solution = problem.solution(weights, slack[tails], problem.bound * (1 - slack[steps:half]))
-    prices = dual[:steps] - dual[half : half + steps]
-    solution.lower_bound = problem.lower_bound(weights, prices)
-    if solution.objective - solution.lower_bound > tol * solution.objective + floor:
-        solution.status = "iteration_limit"
-    return solution, prices
+@kernel
+def _unpack(
+    problem: Problem, cones: Ints, slack: Floats, dual: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The coefficients, noise and prices that an iterate stands for."""
+    steps, rows = len(problem.changes), len(problem.bound)
+    coefficients = np.empty(problem.regressors.shape[1])
+    for j in range(len(cones) - 1):
+        for i in range(cones[j] + 1, cones[j + 1]):
+            coefficients[i - cones[0] - j - 1] = slack[i]
+    noise, prices = np.empty(rows), np.empty(steps)
+    for row in range(rows):
+        noise[row] = problem.bound[row] * (1 - slack[steps + row])
+    for k in range(steps):
+        prices[k] = dual[k] - dual[steps + rows + k]
+    return coefficients, noise, prices

@@ -9,78 +9,91 @@ Eliminating heights and noise leaves a tridiagonal matrix `L L'` on the steps' p
 """
 
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
 
 from lfnet.arrays import Floats, Ints
 from lfnet.jit import kernel
 from lfnet.network.problem import Problem
 
-# Relative additions to the diagonal, tried in turn. Collinear sources need the later ones.
-_RIDGES = (1e-15, 1e-13, 1e-10, 1e-6)
+# A Cholesky pivot is at least this share of its diagonal entry. Collinear sources need it.
+_LEAST_PIVOT = 1e-14
 
 
-class NewtonSystem:
-    """The factors at one scaling. They serve both the predictor and the corrector."""
+class Factors(NamedTuple):
+    """The system at one scaling. It serves both the predictor and the corrector.
 
-    def __init__(self, problem: Problem, cones: Ints) -> None:
-        self.problem, self.cones = problem, cones
-        self.bidiagonal = np.zeros((3, len(problem.changes) + 1))
-        self.whitened = np.empty_like(problem.regressors)
-
-    def factor(self, scaling: Floats) -> None:
-        problem, self.scaling = self.problem, scaling
-        _factor_tridiagonal(scaling, problem.before, problem.bound, self.bidiagonal)
-        _whiten(problem.regressors, self.bidiagonal, self.whitened)
-        for ridge in _RIDGES:
-            gram = self.whitened.T @ self.whitened
-            _add_cone_blocks(gram, scaling, self.cones, ridge)
-            self.cholesky, failed = dpotrf(gram.T, lower=1, clean=0, overwrite_a=1)
-            if not failed:
-                break
-
-    def steps(self, aim: Floats) -> tuple[Floats, Floats]:
-        """The feasible steps of the slack and the dual with `slack + W^2 dual = aim`."""
-        shared = aim, self.scaling, self.cones, self.problem.before, self.problem.bound
-        forward, right_side = _eliminate(*shared, self.bidiagonal, self.whitened)
-        change = dpotrs(self.cholesky, right_side, lower=1)[0]
-        return _substitute(*shared, self.bidiagonal, self.whitened, forward, change)
-
-
-@kernel
-def _factor_tridiagonal(scaling: Floats, before: Ints, bound: Floats, bidiagonal: Floats) -> None:
-    """Fill three rows: 1 over L's diagonal, minus the entry to its left, and a pivot's `kept`.
-
-    `kept` is the share of a pivot that does not come from the row it shares with the next step.
-    With it, pivots and differences of prices are formed without cancellation, which would
-    otherwise cap the accuracy when the noise is well inside its bound.
+    inverse, coupling: (steps,) 1 over L's diagonal, and minus the entry to the left of it.
+    kept: (steps,) the share of a pivot that is not due to the row shared with the next step.
+        With it, pivots and differences of prices are formed without cancellation, which would
+        otherwise cap the accuracy when the noise is well inside its bound.
+    whitened: (steps, coefficients) Y.
+    cholesky: the lower factor of `H + Y'Y`, with its diagonal inverted.
     """
-    steps, rows = len(before), len(bound)
-    upper, lower = scaling[steps : steps + rows], scaling[2 * steps + rows :]
-    give = np.empty(rows)
-    for row in range(rows):
-        give[row] = bound[row] ** 2 * upper[row] * lower[row] / (upper[row] + lower[row])
-    inverse, coupling = bidiagonal[0], bidiagonal[1]
-    kept = 1.0
-    for k in range(steps):
-        row = before[k]
-        joined = k > 0 and before[k - 1] == row - 1
-        rest = (scaling[k] + scaling[steps + rows + k]) / 4 + give[row] * (kept if joined else 1.0)
-        pivot = rest + give[row + 1]
-        bidiagonal[2, k] = kept = rest / pivot
-        inverse[k] = 1 / sqrt(pivot)
-        coupling[k] = give[row] * inverse[k - 1] if joined else 0.0
+
+    scaling: Floats
+    inverse: Floats
+    coupling: Floats
+    kept: Floats
+    whitened: Floats
+    cholesky: Floats
 
 
 @kernel
-def _whiten(regressors: Floats, bidiagonal: Floats, whitened: Floats) -> None:
-    """`Y = L^-1 Z`."""
+def factor(problem: Problem, cones: Ints, scaling: Floats, whitened: Floats) -> Factors:
+    """`whitened` is room for Y."""
+    inverse, coupling, kept = _factor_tridiagonal(scaling, problem.before, problem.bound)
+    regressors = problem.regressors
     last = np.zeros(regressors.shape[1])
     for k in range(len(regressors)):
-        inverse, coupling = bidiagonal[0, k], bidiagonal[1, k]
+        own, carried = inverse[k], coupling[k] * inverse[k]
         for i in range(len(last)):
-            last[i] = whitened[k, i] = (regressors[k, i] + coupling * last[i]) * inverse
+            last[i] = whitened[k, i] = own * regressors[k, i] + carried * last[i]
+    gram = np.dot(whitened.T, whitened)
+    for j in range(len(cones) - 1):
+        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
+        bend = _bend(scaling, head, end)
+        for i in range(head + 1, end):
+            for k in range(head + 1, i + 1):
+                entry = (i == k) - bend * scaling[i] * scaling[k]
+                gram[i - offset, k - offset] += entry / scaling[head]
+    _cholesky(gram)
+    return Factors(scaling, inverse, coupling, kept, whitened, gram)
+
+
+@kernel
+def newton_steps(
+    problem: Problem, cones: Ints, factors: Factors, aim: Floats
+) -> tuple[Floats, Floats]:
+    """The feasible steps of the slack and of the dual with `slack + W^2 dual = aim`."""
+    slack, dual = np.empty(len(aim)), np.empty(len(aim))
+    forward = _eliminate_orthant(problem, factors, aim)
+    change = np.dot(forward, factors.whitened)
+    _solve_cones(cones, factors, aim, change, slack, dual)
+    _recover_orthant(problem, factors, aim, forward, np.dot(factors.whitened, change), slack, dual)
+    return slack, dual
+
+
+@kernel
+def _factor_tridiagonal(
+    scaling: Floats, before: Ints, bound: Floats
+) -> tuple[Floats, Floats, Floats]:
+    steps, rows = len(before), len(bound)
+    inverse, coupling, kept = np.empty(steps), np.empty(steps), np.empty(steps)
+    upper, lower, give = scaling[steps:], scaling[2 * steps + rows :], np.empty(rows)
+    for row in range(rows):
+        give[row] = bound[row] ** 2 * upper[row] * lower[row] / (upper[row] + lower[row])
+    share = last = 0.0
+    for k, row in enumerate(before):
+        if k == 0 or before[k - 1] != row - 1:
+            share, last = 1.0, 0.0
+        rest = (scaling[k] + scaling[steps + rows + k]) / 4 + give[row] * share
+        pivot = rest + give[row + 1]
+        kept[k] = share = rest / pivot
+        coupling[k] = give[row] * last
+        inverse[k] = last = 1 / sqrt(pivot)
+    return inverse, coupling, kept
 
 
 @kernel
@@ -93,85 +106,60 @@ def _bend(scaling: Floats, head: int, end: int) -> float:
 
 
 @kernel
-def _add_cone_blocks(gram: Floats, scaling: Floats, cones: Ints, ridge: float) -> None:
-    for j in range(len(cones) - 1):
-        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
-        bend = _bend(scaling, head, end)
-        for i in range(head + 1, end):
-            for k in range(head + 1, end):
-                entry = (i == k) - bend * scaling[i] * scaling[k]
-                gram[i - offset, k - offset] += entry / scaling[head]
-            gram[i - offset, i - offset] *= 1 + ridge
+def _cholesky(matrix: Floats) -> None:
+    """In place, on the lower triangle. Unlike LAPACK's, it goes on past a vanishing pivot."""
+    for j in range(len(matrix)):
+        for i in range(j, len(matrix)):
+            entry = matrix[i, j]
+            for k in range(j):
+                entry -= matrix[i, k] * matrix[j, k]
+            if i == j:
+                matrix[j, j] = 1 / sqrt(max(entry, _LEAST_PIVOT * matrix[j, j]))
+            else:
+                matrix[i, j] = entry * matrix[j, j]
 
 
 @kernel
-def _eliminate(
-    aim: Floats,
-    scaling: Floats,
-    cones: Ints,
-    before: Ints,
-    bound: Floats,
-    bidiagonal: Floats,
-    whitened: Floats,
-) -> tuple[Floats, Floats]:
-    """The prices' right side after `L^-1`, and the right side for the coefficients."""
+def _eliminate_orthant(problem: Problem, factors: Factors, aim: Floats) -> Floats:
+    """(steps,) the right side for the prices, times `L^-1`."""
+    before, bound = problem.before, problem.bound
     steps, rows = len(before), len(bound)
-    upper, lower = scaling[steps : steps + rows], scaling[2 * steps + rows :]
-    upper_aim, lower_aim = aim[steps : steps + rows], aim[2 * steps + rows :]
+    upper, lower = factors.scaling[steps:], factors.scaling[2 * steps + rows :]
+    upper_aim, lower_aim = aim[steps:], aim[2 * steps + rows :]
     drift = np.empty(rows)
     for row in range(rows):
         pull = lower_aim[row] * upper[row] - upper_aim[row] * lower[row]
         drift[row] = bound[row] * pull / (upper[row] + lower[row])
     forward, last = np.empty(steps), 0.0
+    inverse, coupling, second_half = factors.inverse, factors.coupling, aim[steps + rows :]
     for k in range(steps):
-        wanted = (aim[k] - aim[steps + rows + k]) / 2 + drift[before[k] + 1] - drift[before[k]]
-        forward[k] = last = (wanted + bidiagonal[1, k] * last) * bidiagonal[0, k]
-    right_side = np.dot(forward, whitened)
-    for j in range(len(cones) - 1):
-        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
-        along = 0.0
-        for i in range(head + 1, end):
-            along += scaling[i] * aim[i]
-        along *= _bend(scaling, head, end)
-        for i in range(head + 1, end):
-            right_side[i - offset] += (aim[i] - along * scaling[i]) / scaling[head]
-    return forward, right_side
+        wanted = (aim[k] - second_half[k]) / 2 + drift[before[k] + 1] - drift[before[k]]
+        forward[k] = last = (wanted + coupling[k] * last) * inverse[k]
+    return forward
 
 
 @kernel
-def _substitute(
-    aim: Floats,
-    scaling: Floats,
-    cones: Ints,
-    before: Ints,
-    bound: Floats,
-    bidiagonal: Floats,
-    whitened: Floats,
-    forward: Floats,
-    change: Floats,
-) -> tuple[Floats, Floats]:
-    """Both steps in full, from the `change` of the coefficients."""
-    steps, rows = len(before), len(bound)
-    slack, dual = np.empty(len(aim)), np.empty(len(aim))
-    fitted, on_rows, price = np.dot(whitened, change), np.zeros(rows), 0.0
-    for k in range(steps - 1, -1, -1):
-        if k + 1 < steps and before[k + 1] != before[k] + 1:
-            price = 0.0
-        rise = (forward[k] - fitted[k]) * bidiagonal[0, k] - bidiagonal[2, k] * price
-        price, other = price + rise, steps + rows + k
-        on_rows[before[k]], on_rows[before[k] + 1] = price, -rise
-        dual[k], dual[other] = price / 2, -price / 2
-        slack[k] = aim[k] - scaling[k] * price / 2
-        slack[other] = aim[other] + scaling[other] * price / 2
-    for row in range(rows):
-        up, low = np.uintp(steps + row), np.uintp(2 * steps + rows + row)
-        force = bound[row] * on_rows[row]
-        share = 1 / (scaling[up] + scaling[low])
-        dual[up] = (aim[up] + aim[low] + scaling[low] * force) * share
-        dual[low] = (aim[up] + aim[low] - scaling[up] * force) * share
-        pull = aim[low] * scaling[up] - aim[up] * scaling[low]
-        slack[low] = (pull + scaling[up] * scaling[low] * force) * share
-        slack[up] = -slack[low]
+def _solve_cones(
+    cones: Ints, factors: Factors, aim: Floats, change: Floats, slack: Floats, dual: Floats
+) -> None:
+    """Turn `change` from `Y' forward` into the coefficients' step, and fill in the cones' steps."""
+    scaling, cholesky = factors.scaling, factors.cholesky
+    for j in range(len(cones) - 1):
+        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
+        bend, along = _bend(scaling, head, end), 0.0
+        for i in range(head + 1, end):
+            along += bend * scaling[i] * aim[i]
+        for i in range(head + 1, end):
+            change[i - offset] += (aim[i] - along * scaling[i]) / scaling[head]
+    for i in range(len(change)):
+        entry = change[i]
+        for k in range(i):
+            entry -= cholesky[i, k] * change[k]
+        change[i] = entry * cholesky[i, i]
+    for i in range(len(change) - 1, -1, -1):
+        change[i] = entry = change[i] * cholesky[i, i]
+        for k in range(i):
+            change[k] -= cholesky[i, k] * entry
     for j in range(len(cones) - 1):
         head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
         bend, along = _bend(scaling, head, end), 0.0
@@ -181,4 +169,40 @@ def _substitute(
         slack[head], dual[head] = aim[head] - along * sqrt(0.5 + 1 / bend), 0.0
         for i in range(head + 1, end):
             dual[i] = (aim[i] - slack[i] - along * scaling[i]) / scaling[head]
-    return slack, dual
+
+
+@kernel
+def _recover_orthant(
+    problem: Problem,
+    factors: Factors,
+    aim: Floats,
+    forward: Floats,
+    fitted: Floats,
+    slack: Floats,
+    dual: Floats,
+) -> None:
+    """Solve for the prices by `L'`, and fill in the orthant's steps."""
+    before, bound, scaling = problem.before, problem.bound, factors.scaling
+    steps, rows = len(before), len(bound)
+    inverse, kept, on_rows, price = factors.inverse, factors.kept, np.zeros(rows), 0.0
+    for k in range(steps - 1, -1, -1):
+        if k + 1 < steps and before[k + 1] != before[k] + 1:
+            price = 0.0
+        rise = (forward[k] - fitted[k]) * inverse[k] - kept[k] * price
+        price += rise
+        on_rows[before[k]], on_rows[before[k] + 1] = price, -rise
+        dual[k] = price / 2
+    half = steps + rows
+    up, low, up_aim, low_aim = scaling[:half], scaling[half:], aim[:half], aim[half:]
+    up_slack, low_slack, up_dual, low_dual = slack[:half], slack[half:], dual[:half], dual[half:]
+    for k in range(steps):
+        low_dual[k] = -up_dual[k]
+        up_slack[k] = up_aim[k] - up[k] * up_dual[k]
+        low_slack[k] = low_aim[k] - low[k] * low_dual[k]
+    for row in range(rows):
+        i = np.uintp(steps + row)
+        force, share = bound[row] * on_rows[row], 1 / (up[i] + low[i])
+        both, pull = up_aim[i] + low_aim[i], low_aim[i] * up[i] - up_aim[i] * low[i]
+        move = (pull + up[i] * low[i] * force) * share
+        up_dual[i], low_dual[i] = (both + low[i] * force) * share, (both - up[i] * force) * share
+        up_slack[i], low_slack[i] = -move, move
