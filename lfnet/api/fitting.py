@@ -44,6 +44,7 @@ def fit_leaders(
     forbidden: Iterable[Name] | Name = (),
     stride: int | None = None,
     difference: bool | None = None,
+    chains: bool = True,
     skip_links: bool = False,
     time_limit: float = LeaderOptions.time_limit,
     tol: float = LeaderOptions.tol,
@@ -64,6 +65,7 @@ def fit_leaders(
     intercept: fit a constant for each follower.
     required, forbidden: signals that must lead, and that may not.
     stride, difference: the block length to average over, and whether to difference.
+    chains: for `auto`, replace a leader by the head of the chain that it sits in.
     skip_links: for `swap` and `exact`, let a leader skip a follower.
     time_limit: seconds after which `exact` returns the best set so far.
     tol: the relative duality gap at which a relaxation counts as solved.
@@ -85,6 +87,7 @@ def fit_leaders(
         forbidden=_names(forbidden),
         stride=stride,
         difference=difference,
+        chains=chains,
         skip_links=skip_links,
         time_limit=time_limit,
         tol=tol,
@@ -178,7 +181,7 @@ def _fitted(
         logger.info(note)
     origin = Origin(
         description=describe(series),
-        signals=list(series.agents),
+        signals={agent: [series.names[c] for c in own] for agent, own in series.agents.items()},
         samples=len(series.values),
         files=[file.name for file in files],
         reading=read.get("options", {}),

@@ -63,7 +63,7 @@ def _column(plain: dict[str, Any], length: int) -> pd.Index:
     if plain["type"] == "time":
         times = pd.DatetimeIndex(plain["values"], name=plain["name"])
         return times.tz_localize("UTC").tz_convert(plain["zone"]) if "zone" in plain else times
-    values = np.array(
+    values: np.ndarray = np.array(
         plain["values"], {"number": float, "integer": int, "text": object}[plain["type"]]
     )
     if "starts" in plain:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lfnet.api.plain import table_from_plain, write_json
-from lfnet.core.estimate import Choice
+from lfnet.core.estimate import Choice, Estimate
 from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError, check_number
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
@@ -66,7 +66,7 @@ def _parts(content: dict[str, Any]) -> dict[str, Any]:
     saved["model"] = _model(saved["model"])
     saved["choices"] = tuple(Choice(**choice) for choice in saved["choices"])
     saved["runners_up"] = [RunnerUp(**other) for other in saved.get("runners_up", ())]
-    estimate = _record(_ESTIMATES[content["kind"]], saved)
+    estimate: Estimate = _record(_ESTIMATES[content["kind"]], saved)
     if isinstance(estimate, NetworkEstimate):
         estimate.scores.columns.name = "target"
     analyses = {

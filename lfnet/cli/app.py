@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _notes_to_stderr():
             return build_app()(list(arguments) or ["--help"], "lfnet", standalone_mode=False) or 0
     except typer.TyperException as error:
-        return _fail(error.format_message(), 2)  # type: ignore[attr-defined]
+        return _fail(error.format_message(), 2)
     except InputError as error:
         return _fail(str(error), 2)
     except OSError as error:

@@ -50,6 +50,7 @@ class Leaders(TypedDict, total=False):
     require: Annotated[list[str], _leaders("Signals that must lead.", metavar="A,B")]
     forbid: Annotated[list[str], _leaders("Signals that may not lead.", metavar="A,B")]
     voting: Annotated[bool, _leaders("Let each signal vote for its leaders.", "--voting")]
+    chains: Annotated[bool, _leaders("Follow a chain to its head (the default).")]
     skip_links: Annotated[bool, _leaders("Let a leader skip a follower.", "--skip-links")]
     intercept: Annotated[bool, _leaders("Fit a constant for each follower (the default).")]
     max_iterations: Annotated[int, _leaders("When a relaxation gives up.", metavar="N")]

@@ -23,12 +23,12 @@ _PAIR = ["source", "target"]
 class Origin:
     """The data behind a fit, without its values.
 
-    signals: the graph's nodes. A group of columns is one signal.
+    signals: the graph's nodes, each with its columns. A group of columns is one signal.
     files, reading: the names of the files, and the options that they were read with.
     """
 
     description: str
-    signals: list[str]
+    signals: dict[str, list[str]]
     samples: int
     files: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)

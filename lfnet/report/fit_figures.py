@@ -8,8 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from lfnet.arrays import Ints
+from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
-from lfnet.report.findings import Findings, follower_table
+from lfnet.report.findings import Findings
+from lfnet.report.sections import SURE
 from lfnet.report.style import FAINT, GREY, PALETTE, new_figure, plain, styled
 from lfnet.report.text import percent
 from lfnet.series.series import Series
@@ -26,20 +29,14 @@ _MOST_ROWS = 25
 
 
 @styled()
-def filter_figure(findings: Findings, sampled: Series | None) -> Figure | None:
+def filter_figure(findings: Findings) -> Figure | None:
     """The taps of the strongest links, with their intervals if there was a bootstrap."""
-    filters = findings.filters
-    links = findings.edges.nlargest(_MOST_FILTERS, "strength") if len(findings.edges) else None
-    if links is None:
-        return None
-    owners = dict(zip(sampled.names, sampled.owners, strict=True)) if sampled else {}
+    filters, signals = findings.filters, findings.origin.signals
+    strongest = findings.edges.sort_values("strength", ascending=False).head(_MOST_FILTERS)
     chosen = []
-    for source, target in zip(links["source"], links["target"], strict=True):
-        mine = filters[
-            filters["source"].isin([source, *(name for name in owners if owners[name] == source)])
-            & filters["target"].isin([target, *(name for name in owners if owners[name] == target)])
-        ]
-        chosen += list(mine.groupby(["source", "target"], sort=False))
+    for source, target in zip(strongest["source"], strongest["target"], strict=True):
+        mine = filters["source"].isin(signals[source]) & filters["target"].isin(signals[target])
+        chosen += list(filters[mine].groupby(["source", "target"], sort=False))
     if not chosen:
         return None
     stride = findings.estimate.model.sampling.stride
@@ -60,12 +57,15 @@ def filter_figure(findings: Findings, sampled: Series | None) -> Figure | None:
 def trace_figure(findings: Findings, sampled: Series) -> Figure | None:
     """The fit over the data, for the best, the middle and the worst follower."""
     estimate = findings.estimate
-    followers = follower_table(estimate)["follower"].tolist()
+    followers = sorted(
+        dict.fromkeys(estimate.edges["target"]) or estimate.explained,
+        key=lambda name: -estimate.explained[name],
+    )
     if not followers:
         return None
     equations = {equation.target: equation for equation in estimate.model.equations}
     picks = np.unique(np.linspace(0, len(followers) - 1, _MOST_TRACES).astype(int))
-    run = np.flatnonzero(sampled.runs == np.bincount(sampled.runs).argmax())[-_TRACE_SAMPLES:]
+    run = _latest_rows(sampled)
     figure, panels = _panels(len(picks), 1, height=1.15)
     for axes, pick in zip(panels, picks, strict=True):
         agent = followers[pick]
@@ -78,6 +78,23 @@ def trace_figure(findings: Findings, sampled: Series) -> Figure | None:
         axes.plot(times, fitted[run], color=PALETTE[0], lw=1)
         name = plain(sampled.names[column], 60)
         _title(axes, f"{name}: {percent(estimate.explained[agent])} explained")
+    return figure
+
+
+@styled()
+def together_figure(estimate: LeaderEstimate, sampled: Series) -> Figure | None:
+    """A few members of the largest group that moves together, on one scale."""
+    if not estimate.together:
+        return None
+    run = _latest_rows(sampled)
+    figure, (axes,) = _panels(1, 1, height=1.8)
+    members = max(estimate.together, key=len)[:5]
+    for agent in members:
+        values = pd.Series(sampled.values[run, sampled.agents[agent][0]])
+        scaled = (values - values.mean()) / values.std()
+        axes.plot(_plottable(sampled.times[run]), scaled, lw=0.9, label=plain(agent, 18))
+    axes.set_ylabel("Standardised")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=len(members))
     return figure
 
 
@@ -112,7 +129,7 @@ def confidence_figure(confidence: "Confidence") -> Figure | None:
     figure = new_figure(0.7 * _WIDTH, 0.7 + 0.22 * len(found))
     axes = figure.add_subplot(xlim=(0, 1), xlabel="Share of draws")
     axes.barh(range(len(found)), found["frequency"], height=0.65, tick_label=names)
-    axes.axvline(0.8, color=GREY, ls=":")
+    axes.axvline(SURE, color=GREY, ls=":")
     axes.invert_yaxis()
     return figure
 
@@ -134,6 +151,11 @@ def timeline_figure(timeline: "Timeline") -> Figure | None:
     axes.invert_yaxis()
     figure.colorbar(mesh, label="Influence", aspect=10, pad=0.02)
     return figure
+
+
+def _latest_rows(series: Series) -> Ints:
+    """The end of the longest run."""
+    return np.flatnonzero(series.runs == np.bincount(series.runs).argmax())[-_TRACE_SAMPLES:]
 
 
 def _panels(down: int, across: int, height: float, count: int = 99) -> tuple[Figure, list[Axes]]:

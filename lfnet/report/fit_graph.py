@@ -49,7 +49,7 @@ def graph_figure(findings: Findings) -> Figure:
 
 
 def _drawing(findings: Findings) -> _Drawing:
-    estimate, signals = findings.estimate, findings.origin.signals
+    estimate, signals = findings.estimate, list(findings.origin.signals)
     if isinstance(estimate, NetworkEstimate):
         return _network(estimate, signals)
     assert isinstance(estimate, LeaderEstimate)

@@ -2,6 +2,7 @@
 
 from matplotlib.figure import Figure
 
+from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.report import fit_figures
 from lfnet.report.answer import answer
@@ -35,10 +36,12 @@ def fit_page(findings: Findings, graph: Figure) -> str:
 def _figures(findings: Findings) -> dict[str, Figure]:
     """By the title of the section that each belongs to."""
     estimate, series = findings.estimate, findings.series
-    figures = {"Filters": fit_figures.filter_figure(findings, series)}
+    figures = {"Filters": fit_figures.filter_figure(findings)}
     if series is not None:
         sampled = estimate.model.sampling.apply(series)
         figures["Fit against data"] = fit_figures.trace_figure(findings, sampled)
+        if isinstance(estimate, LeaderEstimate):
+            figures["Moving together"] = fit_figures.together_figure(estimate, sampled)
     if isinstance(estimate, NetworkEstimate):
         figures["Events"] = fit_figures.input_figure(estimate)
     if findings.confidence is not None:
@@ -52,7 +55,7 @@ def _figure_sections(findings: Findings) -> list[Section]:
     filters = "The coefficients of the strongest links against lag, in the data's own units."
     if findings.confidence is not None:
         filters += f" Orange lines are {findings.confidence.level:.0%} intervals."
-    traces = "The data (grey) and the fit (blue) for the best, middle and worst follower, "
+    traces = "The data (grey) and the fit (blue) for the best, middle and worst explained signal, "
     traces += "over the latest samples."
     sampling = findings.estimate.model.sampling
     if sampling.stride > 1:

@@ -1,6 +1,5 @@
 """The data files of a fit: its tables, its summary and its graph as GraphML."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.report.answer import answer
-from lfnet.report.findings import Findings, follower_table, leader_table
+from lfnet.report.findings import Findings, Origin, follower_table, leader_table
 from lfnet.report.text import printable
 
 
@@ -58,7 +57,7 @@ def fit_summary(findings: Findings) -> dict[str, Any]:
         **{name: getattr(estimate, name) for name in leaders if findings.kind == "leaders"},
         "choices": findings.choices,
         "notes": findings.notes,
-        "data": {name: value for name, value in asdict(findings.origin).items() if name != "notes"},
+        "data": _data_summary(findings.origin),
         "stride": model.sampling.stride,
         "differenced": model.sampling.differenced,
         "intercepts": {model.names[one.target]: one.intercept for one in model.equations},
@@ -71,7 +70,7 @@ def write_graphml(findings: Findings, path: Path) -> None:
     import networkx
 
     graph, estimate = networkx.DiGraph(), findings.estimate
-    graph.add_nodes_from(findings.origin.signals)
+    graph.add_nodes_from(list(findings.origin.signals))
     networkx.set_node_attributes(graph, estimate.explained, "explained")
     if isinstance(estimate, LeaderEstimate):
         leads = {name: name in estimate.leaders for name in graph}
@@ -79,6 +78,17 @@ def write_graphml(findings: Findings, path: Path) -> None:
     for link in findings.edges.to_dict("records"):
         graph.add_edge(link.pop("source"), link.pop("target"), **link)
     networkx.write_graphml_xml(networkx.relabel_nodes(graph, printable), path)
+
+
+def _data_summary(origin: Origin) -> dict[str, Any]:
+    return {
+        "description": origin.description,
+        "files": origin.files,
+        "reading": origin.reading,
+        "samples": origin.samples,
+        "signals": list(origin.signals),
+        "groups": {name: columns for name, columns in origin.signals.items() if columns != [name]},
+    }
 
 
 def _leader_tables(findings: Findings, estimate: LeaderEstimate) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,7 @@
 """Draw a graph from an edge table. An arrow points from the source to its target."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,7 @@ def _draw_links(axes: Axes, edges: pd.DataFrame, layout: Layout, scale: float) -
         if layout.sideways
         else clear_spots(curves, links["label"].to_numpy(bool), layout)
     )
-    style = {"size": 7.5 * scale, "ha": "center", "va": "center", "bbox": _BACKING}
+    style: dict[str, Any] = {"size": 7.5 * scale, "ha": "center", "va": "center", "bbox": _BACKING}
     for (x, y), label, colour in zip(spots, links["label"], links["colour"], strict=True):
         if label:
             axes.text(x, y, plain(label), color=colour, **style)

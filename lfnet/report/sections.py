@@ -11,6 +11,9 @@ from lfnet.network.result import NetworkEstimate
 from lfnet.report.findings import Findings, follower_table, leader_table
 from lfnet.report.text import counted, listed
 
+SURE = 0.8
+_WORTH_LISTING = 0.25
+
 _STATUS = {
     "optimal": "proven best",
     "feasible": "a good answer, not proven best",
@@ -42,12 +45,16 @@ def result_sections(findings: Findings) -> list[Section]:
 def analysis_sections(findings: Findings) -> Iterator[Section]:
     """The bootstrap, the windows and the held-out error, where they were run."""
     if (confidence := findings.confidence) is not None:
+        noun = "leader" if findings.kind == "leaders" else "link"
+        found = confidence.leaders if findings.kind == "leaders" else confidence.links
+        sure = counted((found["frequency"] >= SURE).sum(), noun)
+        draws = counted(confidence.draws, "bootstrap draw")
         yield Section(
             "Confidence",
-            [f"{counted(confidence.draws, 'bootstrap draw')}.", *confidence.notes],
-            confidence.leaders if findings.kind == "leaders" else confidence.links,
+            [f"{sure} came back in at least {SURE:.0%} of {draws}.", *confidence.notes],
+            found[found["frequency"] >= _WORTH_LISTING],
             "Each draw repeats the fit on blocks of the data, taken at random. The frequency is "
-            "the share of draws that found the leader or link; below 0.8, treat it as doubtful.",
+            f"the share of draws that found the {noun}; below {SURE}, treat it as doubtful.",
         )
     if (timeline := findings.timeline) is not None:
         windows = f"{counted(len(timeline.windows), 'window')} of {timeline.window:,} samples"
