@@ -13,10 +13,15 @@ _FEWEST_SLOTS = 64
 class Backend(DaskDistributedBackend):
     def __init__(self, client: Any) -> None:
         super().__init__(client=client, wait_for_workers_timeout=0)
+        self._threads = max(super().effective_n_jobs(-1), 1)
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         """Leave work queued for workers that join later, as those of a batch system do."""
-        return max(super().effective_n_jobs(n_jobs), _FEWEST_SLOTS)
+        return max(self._threads, _FEWEST_SLOTS)
+
+    def batch_completed(self, batch_size: int, duration: float) -> None:
+        """Size batches by their own work, and not by their wait in that longer queue."""
+        super().batch_completed(batch_size, duration * min(self._threads / _FEWEST_SLOTS, 1))
 
     def submit(self, func: Any, callback: Callable[[Any], None]) -> Future[Any]:
         """Pass on the error when dask gives up on a task, which joblib would await for ever."""

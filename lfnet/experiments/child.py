@@ -12,6 +12,8 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock
 
+_SECONDS_FOR_AN_IMPORT = 2.0
+
 
 class _Clock:
     """Ends the process at the time limit, even within compiled code that holds the GIL.
@@ -27,9 +29,12 @@ class _Clock:
         self.modules = 0
         self.repeat = False
 
-    def start(self) -> None:
+    def start(self, at_least: float = 0.0) -> None:
         if self.limit and self.report and not self.compiling:
-            faulthandler.dump_traceback_later(self.limit, exit=True, file=self.report)
+            self.repeat |= at_least > self.limit
+            faulthandler.dump_traceback_later(
+                max(self.limit, at_least), exit=True, file=self.report
+            )
 
     def stop(self) -> None:
         if self.limit:
@@ -41,7 +46,7 @@ class _Clock:
             _watch_compiler()
         if len(sys.modules) != self.modules:
             self.modules = len(sys.modules)
-            self.start()
+            self.start(at_least=_SECONDS_FOR_AN_IMPORT)
 
 
 _clock = _Clock()

@@ -12,12 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from lfnet.experiments.folder import Grid, replacing
 from lfnet.experiments.store import LIMITS, Store
 from lfnet.experiments.study import FILE_NAME
-from lfnet.report.csv import guarded, write_csv
+from lfnet.report.csv import guarded
 
 # A metric of one of these names would hide a column, so it gets a prefix.
 _RESERVED = {"trial", "method", "status", "seconds", "error", "point", "seed", "problem"}
@@ -129,16 +127,27 @@ def _write(path: Path, rows: Iterable[list[Any]]) -> None:
 
 
 def _write_details(store: Store, grid: Grid, folder: Path) -> None:
-    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    headers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for _, name, columns in _details(store, grid):
+        headers[name] |= dict.fromkeys(columns)
+    for name, header in headers.items():
+        folder.mkdir(exist_ok=True)
+        _write(folder / f"{name}.csv", _detail_rows(store, grid, name, list(header)))
+
+
+def _detail_rows(store: Store, grid: Grid, wanted: str, header: list[str]) -> Iterator[list[Any]]:
+    yield ["point", *grid.axes, "method", *header]
+    for front, name, columns in _details(store, grid):
+        if name == wanted:
+            for cells in itertools.zip_longest(*(columns.get(key, []) for key in header)):
+                yield [*front, *(None if cell != cell else cell for cell in cells)]  # NaN is empty
+
+
+def _details(store: Store, grid: Grid) -> Iterator[tuple[list[Any], str, dict[str, list[Any]]]]:
+    """Each table of trial 0: the cells that say whose it is, its name and its columns."""
     for point, (values, keys) in enumerate(zip(grid.points, grid.keys, strict=True)):
         for key, label in zip(keys, grid.methods, strict=True):
             record = store.get(key, 0)
-            front = {"point": point, **dict(zip(grid.axes, values, strict=True)), "method": label}
             for name, columns in json.loads((record and record.details) or "{}").items():
-                table = pd.DataFrame(columns, dtype=object).assign(**front)
-                parts[name].append(table[list(front | columns)])
-    for name, tables in parts.items():
-        if re.fullmatch(FILE_NAME, name):
-            folder.mkdir(exist_ok=True)
-            with replacing(folder / f"{name}.csv") as draft:
-                write_csv(pd.concat(tables), draft)
+                if re.fullmatch(FILE_NAME, name):
+                    yield [point, *values, label], name, columns

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import Field, create_model, field_validator
+from pydantic import Field, create_model
 
 from lfnet.errors import InputError
-from lfnet.experiments.selection import as_list
+from lfnet.experiments.selection import Names
 from lfnet.experiments.study import DomainSettings, Recording, Sample
 from lfnet.leaders.domains import Ball, Box
 from lfnet.report.csv import unguarded, write_csv
@@ -27,12 +27,12 @@ _Reading: Any = create_model("Reading", __base__=Recording, **_READ_OPTIONS)
 class DataFile(_Reading):
     """A table on disk, read with the options of `lfnet fit`. Paths start at the spec's folder."""
 
-    file: list[str] = Field(min_length=1, description="A file, or one for each recording.")
+    columns: Names | None = None
+    missing: Names = Field([])
+    file: Names = Field(min_length=1, description="A file, or one for each recording.")
     truth: str | None = Field(None, description="A CSV file of the true links: source,target.")
     target: str | None = Field(None, description="The signal to explain, in `problem: single`.")
     groups: dict[str, list[str]] | None = Field(None, description="The columns of each agent.")
-
-    _one_or_many = field_validator("file", "columns", "missing", mode="before")(as_list)
 
     def read(self, folder: Path, problem: str, domain: DomainSettings | None) -> Sample:
         options = self.model_dump(include=set(_READ_OPTIONS))

@@ -86,21 +86,25 @@ def begin_run(folder: Path, grid: Grid, outputs: list[str], fresh: bool) -> Run:
     run = Run(grid=grid, outputs=outputs, versions=_versions(), hardware=_hardware())
     if (folder / "run.json").exists():
         earlier = read_run(folder)
-        if grid.covers(earlier.grid) and (folder / STORE).exists() and not fresh:
+        others = [name for name in outputs if name not in earlier.outputs]
+        in_the_way = [name for name in others if (folder / name).exists()]
+        repeated = grid.covers(earlier.grid) and (folder / STORE).exists() and not fresh
+        if repeated and not in_the_way:
             run.seconds = earlier.seconds
             run.outputs = sorted({*outputs, *earlier.outputs})
         else:
-            _set_aside(folder, earlier)
+            _set_aside(folder, [*earlier.outputs, *in_the_way])
     run.save(folder)
     return run
 
 
 def check_free(folder: Path, outputs: list[str]) -> None:
-    """Refuse a folder in which a run would replace files that are not lfnet's."""
-    known = (folder / "run.json").exists()
-    own = {*_STANDARD_FILES, *read_run(folder).outputs} if known else set()
+    """Refuse a folder that is not lfnet's, if a run would replace any of its files."""
+    if (folder / "run.json").exists():
+        read_run(folder)
+        return
     for name in (*_STANDARD_FILES, *outputs):
-        if name not in own and (folder / name).exists():
+        if (folder / name).exists():
             raise InputError(f"{folder / name} would be overwritten; choose another --out")
 
 
@@ -141,11 +145,11 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def _set_aside(folder: Path, earlier: Run) -> None:
+def _set_aside(folder: Path, outputs: list[str]) -> None:
     shelves = ((folder / STORE).with_name(f"earlier-{number}") for number in itertools.count(1))
     shelf = next(shelf for shelf in shelves if not shelf.exists())
     shelf.mkdir()
-    for name in (*_STANDARD_FILES, *earlier.outputs, "run.json"):
+    for name in (*_STANDARD_FILES, *outputs, "run.json"):
         if (folder / name).exists():
             (folder / name).rename(shelf / name)
     logging.getLogger("lfnet").info("The folder's earlier tables are now in %s.", shelf)

@@ -15,7 +15,8 @@ from lfnet.errors import InputError, unknown
 from lfnet.experiments.catalog import GENERATORS, PROBLEMS, RECORDINGS
 from lfnet.experiments.folder import VERSION, Grid
 from lfnet.experiments.plugins import PluginGenerator, PluginMethod, Plugins, PluginStudy
-from lfnet.experiments.spec import VARIABLE, Content, Spec, assigned, lookup, shown, without
+from lfnet.experiments.selection import shown
+from lfnet.experiments.spec import VARIABLE, Content, Spec, assigned, lookup, without
 from lfnet.experiments.study import Generator, Method, Sample, Study
 from lfnet.experiments.trial import Recipe
 from lfnet.settings import SettingError, at, validated

@@ -79,7 +79,6 @@ class Results:
                 dtype=dict.fromkeys(_NAMES, str),
                 keep_default_na=False,
                 na_values=[""],
-                float_precision="round_trip",
             ).rename(columns=unguarded)
             table[needed]
         except (OSError, ValueError, KeyError):

@@ -15,7 +15,7 @@ import psutil
 from lfnet.errors import InputError
 from lfnet.experiments import sandbox
 from lfnet.experiments.export import export
-from lfnet.experiments.folder import STORE, begin_run, check_free, locked, write_text
+from lfnet.experiments.folder import STORE, VERSION, begin_run, check_free, locked, write_text
 from lfnet.experiments.plan import Arm, Plan
 from lfnet.experiments.publish import output_files, publish
 from lfnet.experiments.results import Results
@@ -101,7 +101,7 @@ def _tasks(plan: Plan, arms: list[Arm], store: Store) -> Iterator[Task]:
         for arm in arms:
             if not store.has(arm.key, trial):
                 reference = store.get(arm.reference.key, trial) if arm.reference else None
-                yield Task(arm.key, trial, arm.recipe, reference, plan.spec.time_limit)
+                yield Task(arm.key, trial, arm.recipe, reference, plan.spec.time_limit, VERSION)
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """The part of the summary that a figure or a table shows."""
 
+import json
+import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from lfnet.errors import unknown
 from lfnet.settings import Settings, at
@@ -44,6 +46,14 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
+
+
+def shown(value: Any) -> Any:
+    """A setting as one cell of a CSV file."""
+    return value if type(value) in (int, float, str) else json.dumps(value, default=str)
+
+
 def as_text(value: Any) -> str:
     """A swept value as a heading."""
     return f"{value:g}" if isinstance(value, float) else str(value)
@@ -51,10 +61,8 @@ def as_text(value: Any) -> str:
 
 class Selection(Settings):
     where: dict[str, Any] = Field({}, description="Show only these values of swept keys.")
-    only: list[str] = Field([], description="Show only the methods with these labels.")
-    without: list[str] = Field([], description="Leave out the methods with these labels.")
-
-    _one_or_many = field_validator("only", "without", mode="before")(as_list)
+    only: Names = Field([], description="Show only the methods with these labels.")
+    without: Names = Field([], description="Leave out the methods with these labels.")
 
     def check(self, vocabulary: Vocabulary) -> None:
         vocabulary.check_keys("where", self.where)
@@ -66,12 +74,18 @@ class Selection(Settings):
         rows = results.summary
         for key, wanted in self.where.items():
             if key in rows:
-                rows = rows[rows[key].isin(as_list(wanted))]
+                # A column that mixes numbers with words is read as text.
+                values = as_list(wanted)
+                rows = rows[rows[key].isin([*values, *(str(shown(value)) for value in values)])]
         if self.only:
             rows = rows[rows["method"].isin(self.only)]
         rows = rows[~rows["method"].isin(self.without)]
         columns = [name + suffix for name in metrics for suffix in ("", "_se")]
-        return rows.reindex(columns=list(dict.fromkeys([*rows, *columns])))
+        rows = rows.reindex(columns=list(dict.fromkeys([*rows, *columns])))
+        if rows[metrics].isna().all(axis=None) and not results.partial:
+            note = "A figure or table is empty: none of the results it selects has %s."
+            logging.getLogger("lfnet").warning(note, " or ".join(metrics))
+        return rows
 
 
 def free_axes(rows: pd.DataFrame, axes: list[str], shown: list[str]) -> list[str]:

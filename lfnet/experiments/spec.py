@@ -10,6 +10,7 @@ from pydantic import Field, RootModel, field_validator
 
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.catalog import FIGURES, PROBLEMS, bundled_specs
+from lfnet.experiments.selection import shown
 from lfnet.experiments.study import FILE_NAME, DomainSettings, Picture
 from lfnet.experiments.tables import Table
 from lfnet.settings import SettingError, Settings, at, validated
@@ -187,11 +188,6 @@ def _label(method: Content, methods: list[Content]) -> str:
         if any(other.get(key) != value for other in rivals):
             words.append(key if value is True else f"{key}={shown(value)}")
     return " ".join(words)
-
-
-def shown(value: Any) -> Any:
-    """A setting as one cell of a table."""
-    return value if type(value) in (int, float, str) else json.dumps(value, default=str)
 
 
 def _labelled(spec: Spec) -> Content:

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from lfnet.experiments.selection import Selection, Vocabulary, as_list, as_text, free_axes
+from lfnet.experiments.selection import Names, Selection, Vocabulary, as_text, free_axes
 from lfnet.experiments.study import FILE_NAME
 from lfnet.report.typeset import TextTable, significant
 
@@ -23,13 +23,11 @@ class Table(Selection):
 
     name: str | None = Field(None, pattern=FILE_NAME)
     caption: str = ""
-    rows: list[str] = Field(["method"], description="`method`, or swept keys.")
-    columns: list[str] = Field([], description="`method`, or swept keys.")
-    value: list[str] = Field(min_length=1, description="A metric, or several.")
+    rows: Names = Field(["method"], description="`method`, or swept keys.")
+    columns: Names = Field([], description="`method`, or swept keys.")
+    value: Names = Field(min_length=1, description="A metric, or several.")
     digits: int = Field(3, ge=1, le=15, description="Significant digits.")
     errors: bool = Field(False, description="Add the standard errors.")
-
-    _one_or_more = field_validator("rows", "columns", "value", mode="before")(as_list)
 
     def check(self, vocabulary: Vocabulary) -> None:
         super().check(vocabulary)

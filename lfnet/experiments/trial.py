@@ -10,6 +10,7 @@ import numpy as np
 
 from lfnet.errors import InputError
 from lfnet.experiments import child, sandbox
+from lfnet.experiments.folder import VERSION
 from lfnet.experiments.store import Record
 from lfnet.experiments.study import DomainSettings, Generator, Method, Sample, Study
 
@@ -39,20 +40,27 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Task:
-    """reference: the same trial's record of the method that `stop.of` names."""
+    """One result to compute.
+
+    reference: the same trial's record of the method that `stop.of` names.
+    version: that of the lfnet which asks, since the key depends on it.
+    """
 
     key: str
     trial: int
     recipe: Recipe
     reference: Record | None
     time_limit: float | None
+    version: str
 
 
 def run_task(task: Task) -> tuple[str, int, Record]:
     """Run the task in a sandbox. Whatever happens there, the answer is a record."""
     stop = task.recipe.method.stop
     try:
-        if stop and (task.reference is None or task.reference.failed):
+        if task.version != VERSION:
+            record = Record("error", error=f"the worker has lfnet {VERSION}, not {task.version}")
+        elif stop and (task.reference is None or task.reference.failed):
             record = Record("error", error=f"needs the result of {stop.of}, which failed")
         else:
             record = sandbox.call(_attempt, task, task.time_limit)
