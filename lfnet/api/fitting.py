@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from lfnet.analysis.missing import fit_with_gaps, tolerant
 from lfnet.api.results import LeaderFit, NetworkFit, Recipe
 from lfnet.core.estimate import Estimate
 from lfnet.errors import InputError
+from lfnet.leaders.domains import Domain
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.options import NetworkOptions
 from lfnet.report.findings import Origin
@@ -21,9 +22,6 @@ from lfnet.report.text import listed
 from lfnet.series.describe import describe
 from lfnet.series.prepare import as_series
 from lfnet.series.series import Series
-
-if TYPE_CHECKING:
-    from lfnet.leaders.domains import Domain
 
 Groups = Mapping[str, Sequence[str]] | Sequence[str] | str
 Name = str | int
@@ -34,7 +32,7 @@ def fit_leaders(
     *,
     order: int | None = None,
     max_leaders: int | None = None,
-    domain: "Domain | str | PathLike[str] | None" = None,
+    domain: Domain | str | PathLike[str] | None = None,
     target: Name | None = None,
     method: str = "auto",
     solver: str = "auto",
@@ -93,12 +91,15 @@ def fit_leaders(
         tol=tol,
         max_iterations=max_iterations,
     )
-    named = [*options.required, *_names(() if target is None else target)]
+    named = [*options.required, *_names(target)]
     series = as_series(data, groups=groups, screen=domain is None, keep=named)
     if isinstance(domain, str | PathLike):
         from lfnet.api.domain_file import read_domain
 
         domain = read_domain(Path(domain), series.names, order)
+    if not isinstance(domain, Domain | None):
+        raise InputError(f"a domain is a Ball, Box, Ellipsoid or file, not {domain!r:.60}")
+    series = _noting_idle(series, options, ["skip_links", "time_limit", "max_iterations"])
     fit = partial(estimate_leaders, options=replace(options, domain=domain))
     return LeaderFit(**_fitted(data, series, fit, gaps))
 
@@ -142,8 +143,8 @@ def fit_network(
         method=method,
         solver=solver,
         same_time=same_time,
-        required=tuple(required),
-        forbidden=tuple(forbidden),
+        required=tuple(required or ()),
+        forbidden=tuple(forbidden or ()),
         stride=stride,
         difference=difference,
         noise_bound=noise_bound,
@@ -154,12 +155,30 @@ def fit_network(
     )
     named = _names(name for link in options.required for name in link)
     series = as_series(data, groups=groups, keep=named)
+    series = _noting_idle(series, options, ["noise_bound", "jump_penalty", "prune", "max_parents"])
     return NetworkFit(**_fitted(data, series, partial(estimate_network, options=options), gaps))
 
 
-def _names(given: Iterable[Name] | Name) -> tuple[str, ...]:
+def _names(given: Iterable[Name] | Name | None) -> tuple[str, ...]:
+    if given is None:
+        return ()
     several = isinstance(given, Iterable) and not isinstance(given, str)
     return tuple(map(str, given if several else [given]))  # type: ignore[arg-type]
+
+
+def _noting_idle(
+    series: Series, options: LeaderOptions | NetworkOptions, idle: list[str]
+) -> Series:
+    """Add a note if `auto` was given a setting that only the other methods have."""
+    given = [
+        name
+        for name in ["solver", "tol", *idle]
+        if getattr(options, name) != getattr(type(options), name)
+    ]
+    if options.method != "auto" or not given:
+        return series
+    note = f"The method auto does not use {listed(given)}; name another method for that."
+    return replace(series, notes=(*series.notes, note))
 
 
 def _fitted(

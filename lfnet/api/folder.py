@@ -4,6 +4,7 @@ The folder keeps the checksums of what lfnet wrote. A file that is not among the
 """
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,8 @@ def check_folder(folder: Path, inputs: Iterable[Path] = ()) -> set[str]:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so it cannot hold the results; choose a folder")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest} cannot be written to; choose another folder")
     record = folder / _CHECKSUMS
     written = set(record.read_text("ascii", "ignore").split()) if record.is_file() else set()
     sources = [path for path in inputs if path.exists()]

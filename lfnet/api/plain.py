@@ -3,11 +3,15 @@
 import json
 import math
 from dataclasses import fields, is_dataclass
+from datetime import timezone
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+
+_KINDS = {"f": "number", "i": "integer", "u": "integer", "M": "time", "m": "duration"}
 
 
 def write_json(content: Any, path: Path, indent: int | None = None) -> None:
@@ -44,13 +48,16 @@ def table_from_plain(table: dict[str, Any]) -> pd.DataFrame:
 
 
 def _plain_column(column: pd.Series | pd.Index) -> dict[str, Any]:
-    kind = {"f": "number", "i": "integer", "u": "integer", "M": "time"}.get(column.dtype.kind)
+    kind = _KINDS.get(column.dtype.kind)
     plain = {"name": to_plain(column.name), "type": kind or "text"}
     if kind == "time":
         times = pd.DatetimeIndex(column)
         naive = times.tz_convert(None) if times.tz else times
-        zone = {"zone": str(times.tz)} if times.tz else {}
+        named = isinstance(times.tz, ZoneInfo | timezone) or hasattr(times.tz, "zone")
+        zone = {"zone": str(times.tz) if named else "UTC"} if times.tz else {}
         return plain | zone | {"values": np.datetime_as_string(naive.to_numpy()).tolist()}
+    if kind == "duration":
+        return plain | {"values": [duration.isoformat() for duration in column]}
     values = column.to_numpy()
     if kind == "number" and isinstance(column, pd.Series):
         starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
@@ -63,6 +70,8 @@ def _column(plain: dict[str, Any], length: int) -> pd.Index:
     if plain["type"] == "time":
         times = pd.DatetimeIndex(plain["values"], name=plain["name"])
         return times.tz_localize("UTC").tz_convert(plain["zone"]) if "zone" in plain else times
+    if plain["type"] == "duration":
+        return pd.TimedeltaIndex(plain["values"], name=plain["name"])
     values: np.ndarray = np.array(
         plain["values"], {"number": float, "integer": int, "text": object}[plain["type"]]
     )

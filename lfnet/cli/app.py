@@ -36,6 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 2 bad input, 1 something failed."""
     if arguments is None:
         arguments = sys.argv[1:]
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         _collect_less()
     try:
         with _notes_to_stderr():

@@ -17,7 +17,9 @@ def answer(estimate: Estimate) -> str:
 
 
 def _leader_answer(estimate: LeaderEstimate) -> str:
-    leaders = f"{listed(estimate.leaders)} {'leads' if len(estimate.leaders) == 1 else 'lead'}"
+    sources = set(estimate.edges["source"])
+    names = [name for name in estimate.leaders if name in sources] or estimate.leaders
+    leaders = f"{listed(names)} {'leads' if len(names) == 1 else 'lead'}"
     followers = sorted(set(estimate.edges["target"]))
     if not followers:
         return f"{leaders}, but no signal follows."

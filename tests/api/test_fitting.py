@@ -45,6 +45,10 @@ def test_one_name_needs_no_list():
     assert "0" not in lfnet.fit_leaders(herd().to_numpy(), forbidden=0).leaders
 
 
+def test_a_setting_that_auto_does_not_use_is_named():
+    assert "noise_bound" in lfnet.fit_network(pair(), noise_bound=0.1).notes[0]
+
+
 def test_a_group_is_one_node():
     table = pd.concat(
         [pair(names=("ant_x", "bee_x")), pair(seed=1, names=("ant_y", "bee_y"))], axis=1

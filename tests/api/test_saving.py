@@ -72,6 +72,20 @@ def test_tables_survive_json(rows):
     pd.testing.assert_frame_equal(restored, table, check_exact=True)
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.to_timedelta([0, 1.5], unit="s"),
+        pd.date_range("2024-03-31", periods=2, freq="2h", tz="Europe/Berlin"),
+        pd.date_range("2024-03-31", periods=2, freq="1ns", tz="UTC+05:30"),
+        pd.date_range("2024-03-31", periods=2, tz="dateutil/Europe/Berlin"),
+    ],
+)
+def test_times_survive_json(times):
+    plain = json.loads(json.dumps(to_plain(pd.DataFrame({"level": [1.0, 2.0]}, times))))
+    assert list(table_from_plain(plain).index) == list(times)
+
+
 def write(folder, *names, inputs=()):
     with replacing(folder, inputs) as scratch:
         for name in names:
