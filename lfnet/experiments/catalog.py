@@ -35,12 +35,16 @@ GENERATORS = Registry(
 RECORDINGS = Registry(
     "source of data",
     file=_entry("files:DataFile", "A table on disk"),
+    dataset=_entry("datasets.recording:PublicData", "A public data set, by name"),
 )
 
 # `figures: [{kind: NAME}]`, each a `Picture`.
 FIGURES = Registry(
     "kind of figure",
     curves=_entry("curves:Curves", "A metric against a swept key, with error bands"),
+    graphs=_entry("network_pictures:Graphs", "The true network beside each method's"),
+    inputs=_entry("network_pictures:Inputs", "Recovered inputs over time"),
+    events=_entry("network_pictures:Events", "When each signal's input jumps"),
 )
 
 

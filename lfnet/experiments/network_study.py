@@ -120,6 +120,5 @@ def _levels(inputs: Floats, times: pd.Index, names: tuple[str, ...]) -> pd.DataF
     marked = np.diff(inputs, axis=0, prepend=np.inf) != 0
     marked[-1] = True
     columns, rows = np.nonzero(marked.T)
-    return pd.DataFrame(
-        {"signal": np.array(names)[columns], "time": times[rows], "level": inputs[rows, columns]}
-    )
+    levels = [float(f"{level:.6g}") for level in inputs[rows, columns]]
+    return pd.DataFrame({"signal": np.array(names)[columns], "time": times[rows], "level": levels})

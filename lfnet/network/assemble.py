@@ -12,6 +12,7 @@ from lfnet.core.estimate import Choice
 from lfnet.core.links import link_table
 from lfnet.core.model import Equation, LinearModel
 from lfnet.network.result import NetworkEstimate
+from lfnet.series.prepare import run_labels
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
@@ -109,7 +110,7 @@ def _event_table(sampled: Series, driven: Sequence[DrivenEquation]) -> pd.DataFr
         }
     )
     if sampled.runs.any():
-        events["run"] = sampled.runs[rows]
+        events["run"] = run_labels(sampled)[rows]
     return events[sampled.runs[rows] == sampled.runs[rows - 1]].reset_index(drop=True)
 
 
