@@ -1,6 +1,7 @@
 """The standardised, lagged form of a series that the search works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -52,6 +53,11 @@ class Signals:
         np.cumsum(values, axis=1, out=totals[:, 1:])
         return cls(series, values, totals, empty, means, spreads)
 
+    @cached_property
+    def gappy(self) -> Mask:
+        """(columns,): which have an empty cell."""
+        return self.empty.any(axis=1)
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -95,6 +101,28 @@ class Design:
         """(chosen, rows): the entries of a (columns, samples) table under some lagged columns."""
         columns, lags = self.regressors.columns[chosen], self.regressors.lags[chosen]
         return table.take((columns * table.shape[1] - lags)[:, None] + rows)
+
+    def complete(self, chosen: Ints) -> Mask:
+        """Which of `rows` have no empty cell in the `chosen` lagged columns."""
+        gappy = chosen[self.signals.gappy[self.regressors.columns[chosen]]]
+        if len(gappy) == 0:
+            return np.ones(len(self.rows), dtype=bool)
+        return ~self.at(self.signals.empty, gappy, self.rows).any(axis=0)
+
+    def centred(self, chosen: Ints) -> Floats:
+        """The products of the `chosen` lagged columns, with their means removed."""
+        means = self._means[chosen]
+        return self.regressors.gram[chosen[:, None], chosen] - len(self.rows) * np.outer(
+            means, means
+        )
+
+    @cached_property
+    def _means(self) -> Floats:
+        data = self.regressors
+        weights = np.zeros((self.depth + 1, data.values.shape[1]))
+        for lag, row in enumerate(weights):
+            row[self.rows - lag] = 1 / len(self.rows)
+        return (weights @ data.values.T)[data.lags, data.columns]
 
 
 def _gram(values: Floats, rows: Ints, depth: int, places: Ints) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 from lfnet.arrays import Floats, Mask
 from lfnet.core.model import Equation
 from lfnet.network.assemble import DrivenEquation
-from lfnet.network.auto.criterion import SMALL_GAIN
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.node import Node
+from lfnet.network.auto.weak import SMALL_GAIN
 
 # A jump of this many standard deviations of the noise is an event, however briefly it lasts.
 _LARGE_JUMP = 3.0
@@ -55,7 +55,7 @@ def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask
     residuals = signals.values[column, rows] - weights @ design.at(signals.values, chosen, rows)
     residuals -= np.repeat(levels, np.diff(np.append(steps, len(rows))))
 
-    sizes = solution[taps + 1 :] ** 2 / (node.left[index] / (len(rows) - size))
+    sizes = solution[taps + 1 :] ** 2 / (node.left[index, index] / (len(rows) - size))
     statistics = sizes / (inverse[taps + 1 :] ** 2).sum(axis=1)
     floor = max(SMALL_GAIN * len(rows), 2 * np.log(len(rows)))
     minor = (statistics < floor) & (sizes < _LARGE_JUMP**2)

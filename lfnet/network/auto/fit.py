@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Mask
+from lfnet.arrays import Floats, Mask
 from lfnet.core.estimate import Choice
+from lfnet.errors import InputError
 from lfnet.network.assemble import assemble
-from lfnet.network.auto.criterion import MOST_REGRESSORS, SMALL_GAIN, Criterion, total_price, K
+from lfnet.network.auto.criterion import MOST_REGRESSORS, Criterion
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.equations import Solution
 from lfnet.network.auto.node import FEWEST_ROWS, Node
-from lfnet.network.auto.order import fit_at_best_order, fit_at_order
+from lfnet.network.auto.order import LONGEST_ORDER, fit_at_best_order, fit_at_order
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
+from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
@@ -25,6 +27,8 @@ from lfnet.series.series import Series
 
 def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     """Search for every agent's links and jumps, and then for links within one sample."""
+    if options.order == 0 and options.required:
+        raise InputError("a required link has a delay, so it needs an order of at least 1")
     sampling = Sampling(options.stride or 1, series.names if options.difference else ())
     sampled = sampling.apply(series)
     require_rows(np.flatnonzero(sampled.positions), FEWEST_ROWS, 1)
@@ -37,25 +41,19 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     solution = Solution.of(design, nodes)
     same_time = SameTime.of(solution.residuals, sampled)
 
-    evidence = link_evidence(design, nodes)
-    if options.same_time:
-        evidence = np.where(
-            criterion.allowed, np.maximum(evidence, K["same"] * same_time.evidence), -np.inf
-        )
-    scores = np.logaddexp(0, evidence / 2)
-    scores[criterion.required] = scores[~criterion.required].max() + 1
-
     estimate = assemble(
         sampled,
         solution.equations,
         method="auto",
         status="converged" if all(node.settled for node in nodes) else "iteration_limit",
         sampling=sampling,
-        scores=scores,
+        scores=_scores(link_evidence(design, nodes), same_time, criterion, options),
         choices=_choices(options, design),
-        notes=_notes(sampled, nodes),
+        notes=_notes(options, design, nodes),
     )
-    edges, weak = _split(estimate.edges, _weak_links(estimate.edges, design, nodes))
+    edges, weak = _split(
+        estimate.edges, _weak_links(estimate.edges, design, nodes, same_time.plain)
+    )
     events, minor = _split(estimate.events, _minor_events(solution, sampled))
     together = same_time.table(list(sampled.agents))
     if options.same_time:
@@ -70,18 +68,28 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     )
 
 
+def _scores(
+    evidence: Floats, same_time: SameTime, criterion: Criterion, options: NetworkOptions
+) -> Floats:
+    """Minus the log of the chance that there is no link: 0 if forbidden, the most if required."""
+    if options.same_time:
+        evidence = np.where(criterion.allowed, np.maximum(evidence, same_time.evidence), -np.inf)
+    scores = np.logaddexp(0, evidence / 2)
+    scores[criterion.required] = scores[~criterion.required].max() + 1
+    return scores
+
+
 def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[~small].reset_index(drop=True), table[small].reset_index(drop=True)
 
 
-def _weak_links(edges: pd.DataFrame, design: Design, nodes: list[Node]) -> Mask:
-    """Which links only the length of the recording makes significant. A required one is not."""
-    names, weak = list(design.signals.series.agents), set()
-    for node in nodes:
-        for slot in node.link_slots:
-            price = total_price(node.target, node.terms[[slot]], design.regressors.lags)
-            if price > 0 and node.surplus[slot] + price < SMALL_GAIN * len(node.target.rows):
-                weak.add((names[node.terms[slot, 0]], names[node.target.agent]))
+def _weak_links(edges: pd.DataFrame, design: Design, nodes: list[Node], together: Floats) -> Mask:
+    names = list(design.signals.series.agents)
+    weak = {
+        (names[source], name)
+        for name, node, companions in zip(names, nodes, together, strict=True)
+        for source in weak_sources(design, node, companions)
+    }
     pairs = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
     return np.array([pair in weak for pair in pairs], dtype=bool)
 
@@ -112,11 +120,16 @@ def _choices(options: NetworkOptions, design: Design) -> list[Choice]:
     ]
 
 
-def _notes(sampled: Series, nodes: list[Node]) -> list[str]:
-    names = list(sampled.agents)
-    return [
-        f"{names[node.target.agent]!r} reached the limit of {MOST_REGRESSORS} coefficients and "
-        "jumps, so its smallest links and jumps may be missing."
-        for node in nodes
+def _notes(options: NetworkOptions, design: Design, nodes: list[Node]) -> list[str]:
+    notes = [
+        f"{name!r} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest "
+        "links and jumps may be missing."
+        for name, node in zip(design.signals.series.agents, nodes, strict=True)
         if len(node.pivots) >= MOST_REGRESSORS
     ]
+    if options.order is None and design.order == LONGEST_ORDER:
+        notes.append(
+            f"The filters reach {LONGEST_ORDER} lags, the most that is tried. For longer delays, "
+            "give a higher order or a stride."
+        )
+    return notes

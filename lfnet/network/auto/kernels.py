@@ -18,6 +18,8 @@ from lfnet.jit import kernel
 RIDGE = 1e-12
 NOISE_FLOOR = 1e-9
 _MAX_PASSES = 12
+# What a term has in place of an agent if it is a jump.
+JUMP = -1
 
 
 class Regressors(NamedTuple):
@@ -162,8 +164,9 @@ def _pop(data: Regressors, target: Target, factor: Factor, count: int) -> None:
 
 @kernel
 def _begin(data: Regressors, target: Target, factor: Factor) -> None:
-    """Fill a zeroed factor with the products of a model that has an intercept alone."""
+    """Fill the factor with the products of a model that has an intercept alone."""
     lagged, own, row = len(data.lags), data.starts[target.agent], factor.basis[0]
+    factor.size[0] = 0
     for i in range(lagged):
         for j in range(min(len(factor.band), lagged - i)):
             factor.band[j, i] = data.gram[i, i + j]
@@ -217,8 +220,8 @@ def _gather(band: Floats, cross: Floats, own: int, first: int, count: int, work:
 @kernel
 def _best_link(
     data: Regressors, target: Target, factor: Factor, taken: Ints, gains: Floats
-) -> tuple[float, int, int, float]:
-    """The link that gains most beyond its price, as (gain, first, stop), and the present misfit.
+) -> tuple[float, int, int, int]:
+    """The link that gains most beyond its price, as (gain, agent, first, stop).
 
     Fills `gains` (agents, lags) with the gain of each agent's best link that ends at each lag.
     """
@@ -228,9 +231,9 @@ def _best_link(
     least = 0.5 * NOISE_FLOOR * rows
     _gather(band, cross, own, 0, 0, work)
     misfit = _log_det(work, 0, width, spare, least)
-    best, best_first, best_stop = -np.inf, 0, 0
+    best, best_agent, best_first, best_stop = -np.inf, 0, 0, 0
     gains[:] = -np.inf
-    for agent in range(len(taken)):
+    for agent in range(len(gains)):
         taps, reach = data.widths[agent], 0
         while not taken[agent] and reach < gains.shape[1] and prices[agent, 0, reach] < np.inf:
             reach += 1
@@ -249,8 +252,8 @@ def _best_link(
                     gain = (rows - used - added) * ratio - prices[agent, alone, last]
                     gains[agent, last] = max(gains[agent, last], gain)
                     if gain > best:
-                        best, best_first, best_stop = gain, first, first + added
-    return best, best_first, best_stop, misfit
+                        best, best_agent, best_first, best_stop = gain, agent, first, first + added
+    return best, best_agent, best_first, best_stop
 
 
 @kernel
@@ -280,59 +283,82 @@ def _best_jump(data: Regressors, target: Target, factor: Factor) -> tuple[float,
 
 
 @kernel
-def settle(
-    data: Regressors, target: Target, factor: Factor, terms: Ints, count: int, forced: int,
-    surplus: Floats, gains: Floats,
-) -> tuple[int, float, bool]:  # fmt: skip
-    """Improve `terms[:count]`, in place, until no single change lowers the cost.
+def restore(data: Regressors, target: Target, factor: Factor, terms: Ints) -> None:
+    """Make `factor` that of the intercept and `terms`."""
+    _begin(data, target, factor)
+    for at in range(len(terms)):
+        _push(data, target, factor, terms[at, 1], terms[at, 2])
 
-    It first adds `forced` jumps, whatever they gain. A pass then takes out each term in turn and
-    puts back the best link or jump, if any pays its way, and goes on to add all that do.
-    terms: (capacity, 3), holding the agent (-1 for a jump), first regressor and stop.
+
+@kernel
+def force_jumps(data: Regressors, target: Target, factor: Factor, terms: Ints) -> int:
+    """Add the best jumps, whatever they gain, and write them into `terms`, which they may fill.
+
+    Returns how many, or 0 if no first few of them would pay their way even at half price.
+    """
+    total, promising, count = 0.0, False, 0
+    while count < len(terms):
+        gain, step = _best_jump(data, target, factor)
+        if gain == -np.inf:
+            break
+        _push(data, target, factor, step, step + 1)
+        terms[count, 0], terms[count, 1], terms[count, 2] = JUMP, step, step + 1
+        total += gain + target.jump_price / 2
+        promising |= total > 0
+        count += 1
+    return count if promising else 0
+
+
+@kernel
+def settle(
+    data: Regressors,
+    target: Target,
+    factor: Factor,
+    terms: Ints,
+    count: int,
+    surplus: Floats,
+    gains: Floats,
+) -> tuple[int, bool]:
+    """Improve `terms[:count]`, which `factor` holds, until no single change lowers the cost.
+
+    A pass takes out each term in turn and puts back the best link or jump, if it pays its way.
+    It then adds links and jumps while they pay.
+    terms: (capacity, 3), the agent (or `JUMP`), first regressor and stop of each.
     surplus: (capacity,), receives each term's gain beyond its price, given the others.
     gains: (capacity, agents, lags), receives what each link would gain in each term's place,
         and after those what it would gain in addition.
-    Returns the number of terms, the residuals' log determinant and whether the search settled.
+    Returns the number of terms, and whether the search settled.
     """
-    taken = np.zeros(len(data.starts), dtype=np.intp)
-    _begin(data, target, factor)
-    for at in range(count + forced):
-        if at >= count:
-            gain, step = _best_jump(data, target, factor)
-            if gain == -np.inf:
-                break
-            terms[at, 0], terms[at, 1], terms[at, 2] = -1, step, step + 1
-            count += 1
-        _push(data, target, factor, terms[at, 1], terms[at, 2])
-        if terms[at, 0] >= 0:
-            taken[terms[at, 0]] = 1
-    misfit, changed = 0.0, True
+    taken = np.zeros(len(data.starts) + 1, dtype=np.intp)  # the last entry stands for JUMP
+    for at in range(count):
+        taken[terms[at, 0]] = 1
+    unchanged = 0
     for _ in range(_MAX_PASSES):
-        visited, kept, changed = 0, 0, False
+        visited, kept = 0, 0
         while True:
-            old_first, old_stop = 0, 0
-            if visited < count:
-                old_first, old_stop = terms[visited, 1], terms[visited, 2]
+            adding, old_first, old_stop = visited >= count, 0, 0
+            if not adding:
+                agent, old_first, old_stop = terms[visited, 0], terms[visited, 1], terms[visited, 2]
                 _pop(data, target, factor, old_stop - old_first)
-                if terms[visited, 0] >= 0:
-                    taken[terms[visited, 0]] = 0
-            gain, first, stop, misfit = _best_link(data, target, factor, taken, gains[kept])
+                taken[agent] = 0
+            gain, agent, first, stop = _best_link(data, target, factor, taken, gains[kept])
             jump_gain, step = _best_jump(data, target, factor)
             if jump_gain > gain:
-                gain, first, stop = jump_gain, step, step + 1
+                gain, agent, first, stop = jump_gain, JUMP, step, step + 1
             if gain > 0:
-                agent = data.owners[first] if first < len(data.lags) else -1
-                terms[kept, 0], terms[kept, 1], terms[kept, 2] = agent, first, stop
-                surplus[kept] = gain
                 _push(data, target, factor, first, stop)
-                if agent >= 0:
-                    taken[agent] = 1
+                terms[kept, 0], terms[kept, 1], terms[kept, 2] = agent, first, stop
+                surplus[kept], taken[agent] = gain, 1
+                unchanged = unchanged + 1 if first == old_first and stop == old_stop else 1
                 kept += 1
-            elif visited >= count:
+            elif adding:
+                count, unchanged = kept, unchanged + 1
                 break
-            changed |= gain <= 0 or first != old_first or stop != old_stop
+            else:
+                unchanged = 0
             visited += 1
-        count = kept
-        if not changed:
-            break
-    return count, misfit, not changed
+            if kept == visited <= count < unchanged:
+                return count, True
+        if unchanged > count:
+            return count, True
+    return count, False

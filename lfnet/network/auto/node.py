@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.errors import InputError
-from lfnet.network.auto.criterion import Criterion, total_price, K
+from lfnet.network.auto.criterion import Criterion, term_prices
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.kernels import Factor, Target, settle
+from lfnet.network.auto.kernels import JUMP, Factor, Target, force_jumps, restore, settle
 
 FEWEST_ROWS = 6
-_NO_TERMS = np.empty((0, 3), dtype=np.intp)
+_FORCED_JUMPS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,91 +22,108 @@ class Node:
 
     pivots: the chosen regressors, the intercept first.
     triangle: the Cholesky factor of their products, followed by the target's columns.
-    left: (target's columns,), the residual sums of squares. misfit: their log determinant.
+    left: the products of the residuals of the target's columns.
     """
 
     target: Target
     terms: Ints
+    prices: list[float]
     surplus: Floats
     gains: Floats
     pivots: Ints
     triangle: Floats
     left: Floats
-    misfit: float
     settled: bool
 
     @cached_property
     def link_slots(self) -> Ints:
         """The positions in `terms` of the links from other agents."""
-        return np.flatnonzero((self.terms[:, 0] >= 0) & (self.terms[:, 0] != self.target.agent))
+        return np.flatnonzero((self.terms[:, 0] != JUMP) & (self.terms[:, 0] != self.target.agent))
+
+    def costs_less_than(self, other: "Node") -> bool:
+        free_rows = len(self.target.rows) - max(len(self.pivots), len(other.pivots))
+        gain = free_rows * (np.linalg.slogdet(other.left)[1] - np.linalg.slogdet(self.left)[1])
+        return gain > sum(self.prices) - sum(other.prices) + 0.01
 
 
-def fit_node(design: Design, criterion: Criterion, agent: int) -> Node:
-    """Search on the rows that are complete for the agent and for the lags that it chooses."""
-    empty, lagged = design.signals.empty, len(design.regressors.lags)
-    kept = np.ones(len(design.rows), dtype=bool)
-    needed, node = design.present(agent, lags=2), None
-    while True:
-        complete = kept & ~design.at(empty, needed, design.rows).any(axis=0)
-        if node is not None and (complete == kept).all():
-            return node
-        kept = complete
+def fit_node(design: Design, criterion: Criterion, agent: int, *, thorough: bool = True) -> Node:
+    """Search on the rows that are complete for the agent and for the lags that it chooses.
+
+    The rows and the choice depend on each other, so they alternate. After three rounds no row is
+    taken back, which ends any cycle.
+    """
+    kept = always = design.complete(design.present(agent, lags=2))
+    for round_ in count():
         _check_rows(design, criterion, agent, kept)
-        node = _search_widely(design, criterion.target(design, agent, kept))
-        needed = node.pivots[node.pivots < lagged]
+        target = criterion.target(design, agent, kept)
+        node = _search(design, target, criterion.compulsory(agent), thorough)
+        usable = always if round_ < 3 else kept
+        complete = usable & design.complete(node.pivots[node.pivots < len(design.regressors.lags)])
+        if (complete == kept).all():
+            break
+        kept = complete
+    return node
 
 
 def _check_rows(design: Design, criterion: Criterion, agent: int, kept: Mask) -> None:
     """Twice as many rows as the regressors that the agent cannot do without."""
-    widths = design.regressors.widths
-    needed = max(2 * (widths[agent] + widths @ criterion.required[:, agent]), FEWEST_ROWS)
+    needed = max(2 * design.regressors.widths[criterion.compulsory(agent)].sum(), FEWEST_ROWS)
     if kept.sum() < needed:
         name = list(design.signals.series.agents)[agent]
         raise InputError(
-            f"order {design.order} leaves {kept.sum()} complete rows for {name!r} and its links, "
-            f"and the fit needs {needed}; give more samples, fill the gaps or lower the order"
+            f"{name!r} and its links have {kept.sum()} complete rows at order {design.order}, and "
+            f"the fit needs {needed}; give more samples, fill the gaps or lower the order"
         )
 
 
-def _search_widely(design: Design, target: Target) -> Node:
-    """Two jumps may pay together where neither does alone, so force some in and settle again."""
-    node = _search(design, target, _NO_TERMS, forced=0)
-    while _improves(rival := _search(design, target, node.terms, K["forced"]), node, design):
+def _search(design: Design, target: Target, compulsory: Ints, thorough: bool) -> Node:
+    """Settle; then, as jumps may pay together where none does alone, force some in and resettle."""
+    data, factor = design.regressors, _blank_factor(design, target)
+    terms = np.empty((target.capacity + _FORCED_JUMPS, 3), dtype=np.intp)
+    for at, agent in enumerate(compulsory):
+        start, width = data.starts[agent], data.widths[agent]
+        terms[at] = agent, start + width, start + 2 * width
+    restore(data, target, factor, terms[: len(compulsory)])
+    node = _settled(design, target, factor, terms, len(compulsory))
+    while thorough:
+        size = len(node.terms)
+        restore(data, target, factor, node.terms)
+        forced = force_jumps(data, target, factor, terms[size : size + _FORCED_JUMPS])
+        if not forced:
+            break
+        rival = _settled(design, target, factor, terms, size + forced)
+        if not rival.costs_less_than(node):
+            break
         node = rival
     return node
 
 
-def _improves(rival: Node, node: Node, design: Design) -> bool:
-    lags, target = design.regressors.lags, node.target
-    free_rows = len(target.rows) - max(len(rival.pivots), len(node.pivots))
-    extra = total_price(target, rival.terms, lags) - total_price(target, node.terms, lags)
-    return free_rows * (node.misfit - rival.misfit) > extra + 0.01
-
-
-def _search(design: Design, target: Target, start: Ints, forced: int) -> Node:
-    data, capacity, own = design.regressors, target.capacity, design.present(target.agent)
-    lagged, rows = len(data.lags), len(target.rows)
-    factor = Factor(
-        basis=np.empty((capacity, lagged + rows)),
-        pivots=np.empty(capacity, dtype=np.intp),
-        band=np.zeros((design.depth * data.widths.max(), lagged)),
+def _blank_factor(design: Design, target: Target) -> Factor:
+    lagged, rows, widths = len(design.regressors.lags), len(target.rows), design.regressors.widths
+    return Factor(
+        basis=np.empty((target.capacity, lagged + rows)),
+        pivots=np.empty(target.capacity, dtype=np.intp),
+        band=np.zeros((design.depth * widths.max(), lagged)),
         steps=np.zeros(rows),
-        cross=np.zeros((len(own), lagged + rows)),
+        cross=np.zeros((widths[target.agent], lagged + rows)),
         size=np.zeros(1, dtype=np.intp),
     )
-    terms = np.empty((capacity, 3), dtype=np.intp)
-    terms[: len(start)] = start
-    surplus, gains = np.empty(capacity), np.empty((capacity, len(data.widths), design.depth))
-    count, misfit, settled = settle(data, target, factor, terms, len(start), forced, surplus, gains)
-    pivots = factor.pivots[: factor.size[0]]
+
+
+def _settled(design: Design, target: Target, factor: Factor, terms: Ints, size: int) -> Node:
+    data, own = design.regressors, design.present(target.agent)
+    surplus = np.empty(target.capacity)
+    gains = np.empty((target.capacity, len(data.widths), design.depth))
+    size, settled = settle(data, target, factor, terms, size, surplus, gains)
+    pivots = factor.pivots[: factor.size[0]].copy()
     return Node(
         target=target,
-        terms=terms[:count],
-        surplus=surplus[:count],
-        gains=gains[: count + 1].copy(),
+        terms=terms[:size].copy(),
+        prices=term_prices(target, terms[:size], data.lags),
+        surplus=surplus[:size],
+        gains=gains[: size + 1].copy(),
         pivots=pivots,
         triangle=factor.basis[: len(pivots), np.concatenate([pivots, own])],
-        left=factor.cross[:, own].diagonal(),
-        misfit=misfit,
+        left=factor.cross[:, own],
         settled=settled,
     )

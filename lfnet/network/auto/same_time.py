@@ -9,10 +9,11 @@ import pandas as pd
 from lfnet.arrays import Floats
 from lfnet.core.links import LINK_COLUMNS
 from lfnet.network.auto.kernels import NOISE_FLOOR
-from lfnet.network.auto.criterion import K
 from lfnet.series.series import Series
 
 _MOST_NEIGHBOURS = 30
+# Evidence beyond doubt.
+_PLAINLY = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +21,12 @@ class SameTime:
     """Symmetric tables over agents.
 
     evidence: the likelihood ratio statistic less its price; a link is where it is positive.
-    strength: the size of the partial correlation.
+    plain: the same for the plain correlation, which is not conditioned on third signals.
+    strength: the size of the plain correlation.
     """
 
     evidence: Floats
+    plain: Floats
     strength: Floats
 
     @classmethod
@@ -36,17 +39,16 @@ class SameTime:
         spreads = np.sqrt((residuals**2).sum(axis=1) + 1e3 * NOISE_FLOOR * rows.diagonal())
         correlations = residuals @ residuals.T / np.outer(spreads, spreads)
         np.fill_diagonal(correlations, 1.0)
-        rows = np.maximum(rows, 2.0)
-        shares = _direct_shares(correlations, rows)
-        members = np.array(series.owners) == np.array(list(series.agents))[:, None]
-        members = members.astype(float)
-        net = -(rows - 3) * np.log1p(-shares) - np.log(rows)
-        evidence = members @ net @ members.T - 2 * np.log(max((len(members) - 1) / 2, 1))
-        np.fill_diagonal(evidence, -np.inf)
+        rows = np.maximum(rows, 3.0)
+        members = np.equal.outer(list(series.agents), series.owners).astype(float)
+        shares = np.minimum(correlations**2, 1 - 1e-9)
+        np.fill_diagonal(shares, 0.0)
+        plain = _evidence(shares, rows, members)
+        # Two causes of one effect correlate only once it is given, so the plain share is a cap.
+        direct = np.minimum(_partial_shares(correlations, shares, rows), shares)
         widths = members.sum(axis=1)
-        return cls(
-            evidence, np.sqrt(members @ shares @ members.T / np.maximum.outer(widths, widths))
-        )
+        strength = np.sqrt(members @ shares @ members.T / np.maximum.outer(widths, widths))
+        return cls(_connected(_evidence(direct, rows, members), plain), plain, strength)
 
     def table(self, names: list[str]) -> pd.DataFrame:
         """Each pair once, in alphabetical order, strongest first."""
@@ -58,17 +60,40 @@ class SameTime:
         return pd.DataFrame(sorted(rows, key=lambda row: -row[2]), columns=LINK_COLUMNS)
 
 
-def _direct_shares(correlations: Floats, rows: Floats) -> Floats:
-    """Squared partial correlations, given each column's closest neighbours.
+def _evidence(shares: Floats, rows: Floats, members: Floats) -> Floats:
+    """From squared correlations of columns to evidence for pairs of agents.
 
-    None may exceed the plain one: two causes of one effect correlate only once it is given.
+    The price of naming a pair follows a step-up rule, as for a false discovery rate: the more
+    pairs pass, the less each pays.
     """
-    plain = np.minimum(correlations**2, 1 - 1e-9)
-    np.fill_diagonal(plain, 0.0)
+    gains = members @ (-(rows - 3) * np.log1p(-shares) - np.log(rows)) @ members.T
+    ranked = np.sort(gains[np.tri(len(gains), k=-1, dtype=bool)])[::-1]
+    prices = 2 * np.log(np.maximum(len(ranked) / (3 * np.arange(1, len(ranked) + 1)), 1))
+    np.fill_diagonal(gains, -np.inf)
+    return gains - prices[ranked > prices].min(initial=prices[0])
+
+
+def _connected(direct: Floats, plain: Floats) -> Floats:
+    """`direct`, with the fewest links added to join up the agents that plainly move together.
+
+    Among many views of one hidden signal, no single pair stands out once the rest are given.
+    """
+    direct, groups = direct.copy(), np.arange(len(direct))
+    pairs = np.argwhere(np.triu((direct > 0) | (plain > _PLAINLY)))
+    ranks = np.where(direct > 0, np.inf, plain)[*pairs.T]
+    for one, other in pairs[np.argsort(-ranks)].tolist():
+        if groups[one] != groups[other]:
+            groups[groups == groups[other]] = groups[one]
+            direct[one, other] = direct[other, one] = max(direct[one, other], 1e-6)
+    return direct
+
+
+def _partial_shares(correlations: Floats, plain: Floats, rows: Floats) -> Floats:
+    """Squared partial correlations of each column with the rest, given its closest neighbours."""
     partial = np.empty_like(plain)
     for column, row in enumerate(plain):
-        close = np.flatnonzero(row * rows[column] > K["st"] * np.log(rows[column]))
-        most = min(K["cap"], int(rows[column, column]) // 8)
+        close = np.flatnonzero(row * rows[column] > np.log(rows[column]))
+        most = min(_MOST_NEIGHBOURS, int(rows[column, column]) // 8)
         close = close[np.argsort(-row[close])[:most]]
         given = correlations[close]
         inverse = np.linalg.inv(given[:, close] + 1e-6 * np.eye(len(close)))
@@ -78,4 +103,4 @@ def _direct_shares(correlations: Floats, rows: Floats) -> Floats:
         partial[column] = cross**2 / (unexplained * unexplained[column])
         added = weights[:, column] ** 2 / inverse.diagonal()
         partial[column, close] = added / (added + unexplained[column])
-    return np.minimum((partial + partial.T) / 2, plain)
+    return (partial + partial.T) / 2

@@ -6,9 +6,10 @@ from lfnet.arrays import Floats
 from lfnet.core.blocks import explained
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.node import Node
-from lfnet.network.auto.criterion import K
 
 _MOST_DENSE_COLUMNS = 4_000
+# The dense model shrinks harder the more columns it has, so it fades where rows are too few for it.
+_RIDGE_PER_COLUMN = 0.3
 
 
 def link_evidence(design: Design, nodes: list[Node]) -> Floats:
@@ -21,7 +22,7 @@ def link_evidence(design: Design, nodes: list[Node]) -> Floats:
     if not 0 < design.order * len(design.signals.values) <= _MOST_DENSE_COLUMNS:
         return sparse
     prices = np.column_stack([node.target.prices[:, 0, 0] for node in nodes])
-    return (sparse + K["dense"] * (_dense_gains(design) - prices)) / (1 + K["dense"])
+    return (sparse + _dense_gains(design) - prices) / 2
 
 
 def _sparse_evidence(node: Node) -> Floats:
@@ -41,12 +42,10 @@ def _dense_gains(design: Design) -> Floats:
     data, rows = design.regressors, len(design.rows)
     past = np.flatnonzero((data.lags > 0) & (data.lags <= design.order))
     present = np.flatnonzero(data.lags == 0)
-    used = np.concatenate([past, present])
-    means = _means(design)[used]
-    gram = data.gram[np.ix_(used, used)] - rows * np.outer(means, means)
+    gram = design.centred(np.concatenate([past, present]))
     size = len(past)
     cross = gram[:size, size:]
-    inverse = np.linalg.inv(gram[:size, :size] + K["ridge"] * size * np.eye(size))
+    inverse = np.linalg.inv(gram[:size, :size] + _RIDGE_PER_COLUMN * size * np.eye(size))
     coefficients = inverse @ cross
     left = gram.diagonal()[size:] - np.einsum("pc,pc->c", coefficients, cross)
     firsts = np.cumsum(data.widths) - data.widths
@@ -57,12 +56,3 @@ def _dense_gains(design: Design) -> Floats:
         blocks = inverse[taps[:, :, None], taps[:, None]]
         added[agents] = explained(blocks, coefficients[taps])
     return np.add.reduceat(rows * np.log1p(added / np.maximum(left, 1e-9)), firsts, axis=1)
-
-
-def _means(design: Design) -> Floats:
-    """The mean of each lagged column over the design's rows."""
-    data, rows = design.regressors, design.rows
-    weights = np.zeros((data.values.shape[1], design.depth + 1))
-    for lag in range(design.depth + 1):
-        weights[rows - lag, lag] = 1 / len(rows)
-    return (data.values @ weights)[data.columns, data.lags]
