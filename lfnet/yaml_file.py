@@ -98,6 +98,8 @@ def parse_yaml(text: str | bytes, name: str) -> Document:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         context = f" ({error.context})" if error.context else ""
+        if isinstance(error, yaml.scanner.ScannerError):
+            context += "; look for a tab, a non-breaking space, or text that needs quotes"
         raise InputError(f"{name}{line}: {error.problem}{context}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{name} is not plain text; save it as UTF-8") from None
@@ -120,8 +122,8 @@ def _check_shape(text: str | bytes) -> None:
     unclosed: list[list[Any]] = []  # anchor, values before it, deepest level within
     values = 0
     for event in yaml.parse(text, _Loader):
-        if getattr(event, "tag", None):
-            raise _complaint(f"tags such as {event.tag} are not allowed", event)
+        if tag := getattr(event, "tag", None):
+            raise _complaint(f"tags such as {tag} are not allowed", event)
         size = depth = 0
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:

@@ -5,6 +5,7 @@ import math
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pydantic import Field
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _MOST_PANELS = 12
 _MOST_TICKS = 8
 _LONGEST_LABEL = 40
+_LIMITED = "reached its limit"
+_PLAIN = Look(INK, ".", "-")  # for a method that the spec no longer lists
 
 
 class Curves(Selection, Picture):
@@ -90,7 +93,7 @@ class Curves(Selection, Picture):
             curve = curve.sort_values(self.x) if numeric else curve
             x = curve[self.x] if numeric else curve[self.x].map(values.index)
             mean, error = curve[self.y], curve[f"{self.y}_se"].fillna(0)
-            style = styles.get(label, Look(INK, ".", "-")).style()
+            style = styles.get(label, _PLAIN).style()
             if numeric and len(curve) > 1:
                 band = mean - error, mean + error
                 axes.fill_between(x, *band, color=style["color"], alpha=0.15, linewidth=0)
@@ -119,7 +122,7 @@ class Curves(Selection, Picture):
         self, axes: Axes, rows: pd.DataFrame, styles: dict[str, Look], results: "Results"
     ) -> None:
         for position, row in enumerate(rows.to_dict("records")):
-            style = styles.get(row["method"], Look(INK, ".", "-")).style() | {"linestyle": "none"}
+            style = styles.get(row["method"], _PLAIN)._replace(linestyle="none").style()
             axes.errorbar(row[self.y], position, xerr=row[f"{self.y}_se"], capsize=3, **style)
         _ring_limited(axes, rows[self.y], pd.Series(range(len(rows)), rows.index), rows)
         axes.set_yticks(range(len(rows)), [plain(name, _LONGEST_LABEL) for name in rows["method"]])
@@ -128,9 +131,6 @@ class Curves(Selection, Picture):
             axes.set_xscale("log")
         axes.set_xlabel(plain(self.y_label or results.label(self.y)))
         axes.grid(axis="x")
-
-
-_LIMITED = "reached its limit"
 
 
 def _ring_limited(axes: Axes, x: pd.Series, y: pd.Series, rows: pd.DataFrame) -> None:
@@ -142,11 +142,11 @@ def _ring_limited(axes: Axes, x: pd.Series, y: pd.Series, rows: pd.DataFrame) ->
 def _well_spaced(values: list[float], log: bool) -> bool:
     """Whether labels at the swept values themselves would stay clear of each other."""
     places = pd.Series([math.log(value) if log else value for value in values]).sort_values()
-    return not (places.diff() < 0.07 * (places.max() - places.min())).any()
+    return not (places.diff() < 0.115 * (places.max() - places.min())).any()
 
 
 def _legend(figure: Figure) -> None:
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

@@ -77,11 +77,13 @@ def _check_outputs(plan: Plan, written: Spec, whole: Spec) -> None:
         metrics=[*written.metrics, *whole.metrics, "seconds"],
         any_metric=any(isinstance(arm.recipe.method, PluginMethod) for arm in plan.arms),
     )
-    for section, outputs in (("figures", plan.spec.pictures()), ("tables", plan.spec.tables)):
-        for position, output in enumerate(outputs):
-            with at(section, position):
-                output.check(vocabulary)
-    named_outputs(plan.spec)
+    figures, tables = named_outputs(plan.spec)
+    for position, figure in enumerate(figures.values()):
+        with at("figures", position):
+            figure.check(vocabulary)
+    for position, table in enumerate(tables.values()):
+        with at("tables", position):
+            table.check(vocabulary)
 
 
 def _blame_option(

@@ -79,4 +79,4 @@ def _usual(method: dict[str, Any]) -> Look | None:
 def _spare(used: set[str]) -> Iterator[Look]:
     colours = sorted((*PALETTE, _PURPLE, _WINE), key=used.__contains__)
     cycles = map(itertools.cycle, (colours, "^vhPpd*X8", ("--", "-.", ":", "-")))
-    return (Look(*parts, hollow=True) for parts in zip(*cycles, strict=True))
+    return (Look(colour, marker, line, True) for colour, marker, line in zip(*cycles, strict=True))

@@ -65,7 +65,7 @@ def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
             arms = _arms(point, *sources.of(point), plugins)
         except SettingError as error:
             raise _blame_axis(error, places) from None
-        given = settings_of(arms[0].recipe) | {"methods": {}}
+        given = without(settings_of(arms[0].recipe), "methods")
         points.append([shown(values.get(key, lookup(given, key))) for key in spec.axes])
         rows.append(arms)
     grid = Grid(

@@ -12,7 +12,7 @@ from lfnet.experiments.spec import Spec
 from lfnet.experiments.study import Picture
 from lfnet.experiments.tables import Table
 from lfnet.report.typeset import TextTable
-from lfnet.settings import SettingError
+from lfnet.settings import SettingError, validated
 from lfnet.yaml_file import dump_yaml
 
 Output = TypeVar("Output", Picture, Table)
@@ -39,7 +39,9 @@ def output_files(spec: Spec) -> list[str]:
 def summary_table(results: Results) -> TextTable:
     """Every metric's mean and standard error, for each point and method."""
     rows = [*results.axes, "method"]
-    return Table(rows=rows, value=results.metrics, errors=True).lay_out(results)
+    return validated(Table, {"rows": rows, "value": results.metrics, "errors": True}).lay_out(
+        results
+    )
 
 
 def publish(results: Results, folder: Path) -> None:

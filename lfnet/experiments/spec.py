@@ -31,8 +31,8 @@ class Spec(Settings):
     format: int = Field(FORMAT, ge=1, description="The version of this format.")
     name: str = Field(pattern=FILE_NAME, description="By default, the name of the file.")
     description: str = ""
-    seed: int = Field(0, ge=0, strict=True)
-    trials: int = Field(1, ge=1, strict=True, description="Data sets drawn at each point.")
+    seed: int = Field(0, ge=0)
+    trials: int = Field(1, ge=1, description="Data sets drawn at each point.")
     time_limit: float | None = Field(
         None, gt=0, le=1e6, description="Seconds allowed for one method on one trial."
     )

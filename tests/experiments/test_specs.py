@@ -151,21 +151,9 @@ def _places(content, place=()):
 
 CONTENT = parse_yaml(SPEC, "spec").content
 PLACES = list(_places(CONTENT))[1:]
-WORDS = st.text(max_size=5) | st.sampled_from(
-    sorted({str(place[-1]) for place in PLACES})
-    + [
-        "file",
-        "dataset",
-        "problem",
-        "network",
-        "kind",
-        "graphs",
-        "where",
-        "seed",
-        "methods.label",
-        "methods.CVX.stop",
-    ]
-)
+OTHER_WORDS = {"file", "problem", "network", "kind", "where", "methods.label", "methods.CVX.stop"}
+KEYS = sorted({str(place[-1]) for place in PLACES} | OTHER_WORDS)
+WORDS = st.text(max_size=5) | st.sampled_from(KEYS)
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
