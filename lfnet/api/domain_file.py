@@ -32,8 +32,11 @@ class _Entry(Settings):
                 raise unknown("type of domain", self.type, _KINDS)
         kind, keys = _KINDS[self.type]
         given = self.model_fields_set - {"type", "source", "target"}
-        if given - set(keys) or any(getattr(self, key) is None for key in keys):
+        if given - set(keys):
             raise InputError(f"a domain of type {self.type} takes `{keys[0]}` and `{keys[1]}`")
+        for key in keys:
+            if getattr(self, key) is None:
+                raise InputError(f"this {self.type} has no value for `{key}`; give one")
         return kind(*(getattr(self, key) for key in keys))
 
 

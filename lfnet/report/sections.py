@@ -104,6 +104,7 @@ def _leader_sections(findings: Findings, estimate: LeaderEstimate) -> Iterator[S
             table=leader_table(findings, estimate),
             guide="Strength is the spread of what a link adds, as a share of its target's spread; "
             "this is the mean over a leader's links. Lags count the data's own samples. "
+            "Lag 0 means that the largest tap is immediate, though the filter may have others. "
             "Evidence, in standard deviations, is how clearly the leader comes first in time.",
         )
     if len(estimate.edges):

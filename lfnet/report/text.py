@@ -29,6 +29,8 @@ def counted(number: int, noun: str) -> str:
 
 def percent(share: float) -> str:
     """`87%`, with a decimal where rounding would otherwise claim it all."""
+    if 0.999 < share < 1:
+        return "over 99.9%"
     return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
