@@ -21,6 +21,7 @@ from lfnet.series.series import Series
 
 Terms = list[list[tuple[int, int]]]  # for each column, the (source, lag) pairs that explain it
 
+_SEED = int.from_bytes(b"lfnet fills gaps")  # one that simulated data will not share
 _OWN_ORDER = 3
 _LEAST_NOISE = 1e-5  # as a share of a column's spread; keeps exact relations solvable
 _MOST_SWEEPS = 12
@@ -41,32 +42,35 @@ def interpolated(series: Series) -> Floats:
     return values
 
 
-def link_terms(model: LinearModel | None, series: Series) -> Terms:
-    """Each column's own past and its links in `model`, as lags of the series' own samples."""
+def link_terms(series: Series, *models: LinearModel) -> Terms:
+    """Each column's own past and its links in `models`, as lags of the series' own samples."""
     own_order = int(np.clip(len(series.values) // 15, 1, _OWN_ORDER))
     terms = [{(c, lag) for lag in range(1, own_order + 1)} for c in range(len(series.names))]
-    for equation in model.equations if model else ():
-        assert model is not None
-        stride, differenced = model.sampling.stride, model.sampling.differenced
-        for source, lag in zip(equation.sources.tolist(), equation.lags.tolist(), strict=True):
-            if source != equation.target or stride == 1:
-                lags = (lag, lag + 1) if series.names[source] in differenced else (lag,)
-                terms[equation.target].update((source, stride * each) for each in lags)
+    for model in models:
+        stride, differenced = model.sampling.stride, set(model.sampling.differenced)
+        for equation in model.equations:
+            for source, lag in zip(equation.sources.tolist(), equation.lags.tolist(), strict=True):
+                if source != equation.target or stride == 1:
+                    lags = (lag, lag + 1) if series.names[source] in differenced else (lag,)
+                    terms[equation.target].update((source, stride * each) for each in lags)
     return [sorted(pairs) for pairs in terms]
 
 
-def fill(series: Series, start: Floats, terms: Terms, *, draw: bool) -> Floats:
+def fill(
+    series: Series, start: Floats, terms: Terms, *, draw: bool = False, alone: bool = False
+) -> Floats:
     """Alternate between estimating `terms` and filling the empty cells, beginning at `start`.
 
     With `draw` the cells get the noise that the model expects of them, so that a later fit sees
     them as no more predictable than real ones. The noise depends only on the columns' names.
+    With `alone`, noise that columns share is ignored.
     """
     table = _Padded.of(series, start, depth=max(lag for pairs in terms for _, lag in pairs))
     rank = np.argsort(np.argsort(series.names))
-    noise = np.random.default_rng(0).standard_normal(table.values.shape)[rank]
+    noise = np.random.default_rng(_SEED).standard_normal(table.values.shape)[rank]
     levels = np.full(len(terms), np.inf)
     for _ in range(_MOST_SWEEPS):
-        law = _Law.fit(table, terms)
+        law = _Law.fit(table, terms, alone)
         law.fill(table, noise)
         change, levels = np.abs(np.log(law.spreads) - levels), np.log(law.spreads)
         if np.mean(change) < _SETTLED and change.max() < 5 * _SETTLED:
@@ -123,7 +127,7 @@ class _Law:
     bulk: float
 
     @classmethod
-    def fit(cls, table: _Padded, terms: Terms) -> Self:
+    def fit(cls, table: _Padded, terms: Terms, alone: bool) -> Self:
         values, rows = table.values, np.flatnonzero(table.real)
         residuals, offsets = np.empty((len(terms), len(rows))), np.empty(len(terms))
         entries = []
@@ -142,6 +146,10 @@ class _Law:
         spreads = np.maximum(np.sqrt((residuals**2).sum(axis=1) / freedom), _LEAST_NOISE)
         lags, targets, sources, weights = map(np.concatenate, zip(*entries, strict=True))
         taps = _tap_matrices(lags, targets, sources, weights / spreads[targets])
+        if alone:
+            return cls(
+                taps, offsets / spreads, spreads, np.empty((len(terms), 0)), np.empty(0), 1.0
+            )
         return cls(taps, offsets / spreads, spreads, *_shared_noise(residuals / spreads[:, None]))
 
     def fill(self, table: _Padded, noise: Floats) -> None:

@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from lfnet.analysis.filling import fill, interpolated, link_terms
+from lfnet.analysis.filling import Terms, fill, interpolated, link_terms
+from lfnet.arrays import Floats
 from lfnet.core.estimate import Choice, Estimate
 from lfnet.errors import unknown
 from lfnet.series.lagged import usable_rows
@@ -25,6 +26,7 @@ STRATEGIES = {
 }
 _TYPICAL_ORDER = 2
 _MOST_REFITS = 4
+_SAME_LINKS = 0.05  # the share of links that may differ between two fits that count as settled
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,8 @@ class GapFit(Generic[Result]):
             return None
         values = interpolated(self.series)
         if self.strategy != "interpolate":
-            terms = link_terms(self.estimate.model, self.given)
-            values = fill(self.given, values, terms, draw=False)
+            terms = link_terms(self.given, self.estimate.model)
+            values = fill(self.given, values, terms)
         return as_frame(self.given, values)
 
 
@@ -101,17 +103,40 @@ def _choose(series: Series) -> Choice:
 def _alternate(series: Series, fit: Callable[[Series], Result]) -> tuple[Result, Series]:
     """Fit and fill in turn until the links repeat.
 
-    The first filling knows of no links, so a link has to show in the observed cells before any
-    filled cell can echo it.
+    Best guesses in the empty cells show faint links most clearly, but they also echo the model
+    that made them. So they only propose links. The answer comes from cells drawn with their
+    noise, where a proposed link is as strong as the observed cells make it.
     """
-    values, terms, seen = interpolated(series), link_terms(None, series), [set()]
-    for _ in range(1 + _MOST_REFITS):
+    values, terms = _proposals(series, fit)
+    seen = [_links(terms)]
+    for _ in range(_MOST_REFITS):
         values = fill(series, values, terms, draw=True)
         filled = replace(series, values=values)
         estimate = fit(filled)
-        terms = link_terms(estimate.model, series)
-        links = {(s, target) for target, pairs in enumerate(terms) for s, _ in pairs if s != target}
-        if any(len(links ^ earlier) <= 0.02 * len(links) for earlier in seen):
+        terms = link_terms(series, estimate.model)
+        links = _links(terms)
+        if any(len(links ^ earlier) <= _SAME_LINKS * len(links) for earlier in seen):
             break
         seen.append(links)
     return estimate, filled
+
+
+def _proposals(series: Series, fit: Callable[[Series], Estimate]) -> tuple[Floats, Terms]:
+    """Links from two fillings that know of none.
+
+    Filling each column from itself alone keeps delays sharp. Filling it from the others in the
+    same sample recovers more of it.
+    """
+    values, models = interpolated(series), []
+    for alone in (True, False):
+        values = fill(series, values, link_terms(series), alone=alone)
+        models.append(fit(replace(series, values=values)).model)
+    terms = link_terms(series, *models)
+    if _links(terms):
+        values = fill(series, values, terms)
+        terms = link_terms(series, fit(replace(series, values=values)).model)
+    return values, terms
+
+
+def _links(terms: Terms) -> set[tuple[int, int]]:
+    return {(s, target) for target, pairs in enumerate(terms) for s, _ in pairs if s != target}

@@ -12,11 +12,13 @@ from lfnet.errors import InputError
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _CLOCK = re.compile(r"(\d+ days?,? )?\d{1,4}:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", re.IGNORECASE)
+_TIME_OF_DAY = r"(\ +|[T_]|,\ )\d\d?([:.]\d\d){0,2}([.,]\d+)?[ a-z\d:+-]{0,12}"
 _DATE = re.compile(
-    rf"""(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}} | \d{{4}}年\d\d?月(\d\d?日)?) ([ T_,].*)?
+    rf"""(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}} | \d{{4}}年\d\d?月(\d\d?日)?) ({_TIME_OF_DAY})?
     | \d{{4}}[-/]\d\d? | \d\d?[-/]\d{{4}} | \d{{8}}[T ]\d[\d:.Z+-]*
     | \d{{4}}[- ]?(Q[1-4]|[MW]\d\d) | Q[1-4][- ]\d{{4}}
-    | ([a-z]{{3,9}},?\ )?(\d{{1,4}}(st|nd|rd|th|\.)?[-/ ]?)?({_MONTH})[a-z]{{0,6}}\.?[-/ ,]+\d.*
+    | ([a-z]{{3,9}},?\ )? (\d{{1,4}}(st|nd|rd|th|\.)?[-/ ]?)?
+      ({_MONTH})[a-z]{{0,6}}\.? [-/ ,]+ \d(\w|[-/:.+ ]|,\ )*
     | \d\d?({_MONTH})\d{{2,4}}""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -25,7 +27,6 @@ _RESPELLINGS = {
     r"^(\d{4})年(\d\d?)月(\d\d?)日": r"\1-\2-\3",
     r"^(\d{4})[M年](\d\d?)月?$": r"\1-\2",
     r"^Q([1-4])[- ](\d{4})$": r"\2Q\1",
-    r"^(\d{4})[- ]Q([1-4])$": r"\1Q\2",
     r"^([A-Za-z]{3})-(\d\d)$": r"1-\1-\2",
     r"(:\d\d),(\d+)$": r"\1.\2",
 }
@@ -42,6 +43,7 @@ def is_moment(cell: str) -> bool:
 def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
     """Timestamps, or durations for bare clock times. A cell that is neither gives NaT."""
     text = text.astype("string[pyarrow]").str.strip(' \t"')
+    text = text.where(text.str.contains(r"\d", na=False))
     first = next((cell for cell in text if isinstance(cell, str) and is_moment(cell)), "")
     if _CLOCK.fullmatch(first):
         return _durations(text, first)
@@ -50,6 +52,9 @@ def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
             text = text.str.replace(pattern, spelling, regex=True)
     if re.fullmatch(r"\d{4}-?W\d\d", first):
         return pd.to_datetime(text.str.replace("-", "") + "1", format="%GW%V%u", errors="coerce")
+    if "Q" in first:
+        for quarter in range(4):
+            text = text.str.replace(rf"[- ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}", regex=True)
     if re.match(_YEAR_LAST, first):
         return _year_last(text, first, dayfirst)
     return _timestamps(text, first)
@@ -68,18 +73,19 @@ def dates_from_numbers(values: pd.Series) -> pd.Series:
 
 def _timestamps(text: pd.Series, first: str) -> pd.Series:
     """Try the quick parsers first, and leave to the slow one only what they miss."""
-    zoned = _OFFSET.search(first) is not None
+
+    def parsed(cells: pd.Series, layout: str) -> pd.Series:
+        dates = pd.to_datetime(cells, format=layout, errors="coerce", utc=True).dt.as_unit("us")
+        return dates.where(dates.dt.year.between(1000, 2999))
+
     with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-        if (left := dates.isna() & text.str.contains(r"\d", na=False)).any():
+        dates = parsed(text, "ISO8601")
+        if (left := dates.isna() & text.notna()).any():
             for layout in (guess_datetime_format(text[left].iloc[0]) or "mixed", "mixed"):
-                more = pd.to_datetime(text[left], format=layout, errors="coerce", utc=True)
-                dates = (
-                    dates.combine_first(more) if dates.notna().any() else more.reindex_like(text)
-                )
+                dates = dates.where(~left, parsed(text[left], layout))
                 left &= dates.isna()
-        zone = getattr(pd.to_datetime(first, errors="coerce"), "tz", None) if zoned else None
-    return dates.where(dates.dt.year.between(1678, 2261)).dt.tz_convert(zone)
+        zoned = pd.to_datetime(first, errors="coerce") if _OFFSET.search(first) else None
+    return dates.dt.tz_convert(getattr(zoned, "tz", None))
 
 
 def _year_last(text: pd.Series, first: str, dayfirst: bool | None) -> pd.Series:
@@ -111,10 +117,11 @@ def _reordered(text: pd.Series, first: str, order: str) -> pd.Series:
     return _timestamps(text.where(possible), first)
 
 
-def _implausibility(dates: pd.Series) -> tuple[int, int]:
-    """How many cells are not dates, and how many steps are far longer than the usual one."""
+def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
+    """The cells that are not dates, the steps far longer than usual, and whether years pass."""
     steps = dates.dt.normalize().drop_duplicates().sort_values().diff().dt.days.dropna()
-    return int(dates.isna().sum()), int((steps > 6 * steps.median()).sum()) if len(steps) else 0
+    usual = steps.median() if len(steps) else 0
+    return int(dates.isna().sum()), int((steps > 6 * usual).sum()), bool(usual > 300)
 
 
 def _durations(text: pd.Series, first: str) -> pd.Series:

@@ -1,5 +1,6 @@
 """Open each kind of file, as a grid of text or, where it has types, as a DataFrame."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from lfnet.errors import InputError, unknown
+from lfnet.series.columns import names_time
 from lfnet.series.grid import Grid, split_text
-from lfnet.series.layout import refuse_wide
+from lfnet.series.layout import refuse_wide, sideways
 from lfnet.series.names import quoted
 from lfnet.series.options import ReadOptions
 
@@ -49,7 +51,9 @@ def _workbook(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
 
     with _opening("a workbook"), CalamineWorkbook.from_path(path) as book:
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     sizes = {
@@ -102,26 +106,42 @@ def _from_variables(
     if not sizes:
         raise InputError("it holds no array of numbers")
     if options.sheet is None and all(a.ndim == 1 and not a.dtype.names for a in numeric.values()):
-        longest = max(sizes.values())
-        return pd.DataFrame(
-            {name or "0": numeric[name] for name in sizes if sizes[name] == longest}
-        )
+        longest = [name for name in sizes if sizes[name] == max(sizes.values())]
+        structs = {name[: name.rfind(".") + 1] for name in longest}
+        prefix = structs.pop() if len(structs) == 1 else ""
+        return pd.DataFrame({name.removeprefix(prefix) or "0": numeric[name] for name in longest})
     array = numeric[_chosen("variable", sizes, options, notes)]
     if array.ndim > 2 or (array.dtype.kind == "V" and (array.ndim > 1 or not array.dtype.names)):
         raise InputError(f"the array has shape {array.shape}; save one matrix for each recording")
     with _opening("a table"):
         frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
-    frame = frame.T if options.transpose else frame
-    vectors = {name: array for name, array in variables.items() if array.ndim == 1}
-    labels = [v for v in vectors.values() if v.dtype.kind in "OU" and len(v) == frame.shape[1]]
-    if options.transpose is None and not labels:
-        refuse_wide(*frame.shape)
-    if labels and len(set(names := [str(name).strip() for name in labels[0]])) == len(names):
-        frame.columns = names
-    for name, vector in vectors.items():
-        timed = name.rpartition(".")[2].lower() in ("t", "time", "times", options.time)
-        if timed and len(vector) == len(frame) and name not in frame:
-            frame.insert(0, name.rpartition(".")[2], vector, allow_duplicates=True)
+    vectors = {name.rpartition(".")[2]: a for name, a in variables.items() if a.ndim == 1}
+    return _labelled(frame.T if options.transpose else frame, vectors, options)
+
+
+def _labelled(
+    frame: pd.DataFrame, vectors: dict[str, np.ndarray], options: ReadOptions
+) -> pd.DataFrame:
+    """Give a matrix the names and times that were saved beside it."""
+    names = {
+        len(v): [str(name).strip() for name in v] for v in vectors.values() if v.dtype.kind in "OU"
+    }
+    times = {
+        len(v): name for name, v in vectors.items() if name == options.time or names_time(name)
+    }
+    rows, columns = frame.shape
+    if options.transpose is None and columns not in names and rows not in times:
+        if rows in names or columns in times:
+            raise sideways()
+        refuse_wide(rows, columns)
+    if columns in names:
+        counts = Counter(names[columns])
+        frame.columns = [
+            name if counts[name] == 1 else f"{name} ({place})"
+            for place, name in enumerate(names[columns], 1)
+        ]
+    if rows in times:
+        frame.insert(0, times[rows], vectors[times[rows]], allow_duplicates=True)
     return frame
 
 
@@ -132,7 +152,9 @@ def _chosen(kind: str, sizes: Mapping[str, int], options: ReadOptions, notes: li
             raise unknown(kind, options.sheet, sizes)
         return options.sheet
     largest = max(sizes, key=sizes.__getitem__)
-    if others := [name for name, size in sizes.items() if size and name != largest]:
+    if others := [
+        name for name, size in sizes.items() if size > sizes[largest] / 4 and name != largest
+    ]:
         notes.append(f"Read the {kind} {largest!r}, not {quoted(others)}; choose with --sheet.")
     return largest
 

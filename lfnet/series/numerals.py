@@ -33,7 +33,7 @@ _TRUTH = {"true": "1", "false": "0"}
 
 def is_number(cell: str) -> bool:
     """Whether a stripped cell is a number in some convention."""
-    return len(cell) < 100 and _ANY_NUMBER.fullmatch(cell) is not None
+    return len(cell) < 100 and bool(_ANY_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

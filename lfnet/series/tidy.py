@@ -58,7 +58,7 @@ def tidy(
         times = columns.take_times()
     counters = columns.take_counters()
     if times is None:
-        times = _row_numbers(columns, counters)
+        times = _row_numbers(columns, counters, runs)
     if counters := {name: values for name, values in counters.items() if name}:
         notes.append(f"Left out, as counters of rows or time: {quoted(counters)}.")
     if runs is None and blocks is not None:
@@ -109,13 +109,16 @@ def _clock_kind(times: pd.Index) -> tuple[str, bool]:
     return times.dtype.kind if times.dtype.kind in "Mm" else "", not getattr(times, "tz", None)
 
 
-def _row_numbers(columns: Columns, counters: dict[str, Floats]) -> pd.Index:
+def _row_numbers(
+    columns: Columns, counters: dict[str, Floats], runs: np.ndarray | None
+) -> pd.Index:
     """Row labels that rise show where rows were dropped. In any other order they say nothing."""
     candidates = [pd.Index(values, name=name or None) for name, values in counters.items()]
     if not columns.from_file and columns.frame.index.dtype.kind in "iu":
         candidates.append(columns.frame.index)
+    joins = False if runs is None else runs[1:] != runs[:-1]
     for labels in candidates if columns.options.time is None else []:
-        if labels.is_monotonic_increasing and labels.is_unique and (labels % 1 == 0).all():
+        if ((np.diff(labels.astype(float)) > 0) | joins).all() and (labels % 1 == 0).all():
             counters.pop(labels.name, None)
             return labels.astype(np.int64)
     return pd.RangeIndex(len(columns.frame))

@@ -68,11 +68,11 @@ def _bound(times: pd.Index, given: Any, side: str) -> Any:
         if not isinstance(times, pd.DatetimeIndex):
             return float(given)
         if re.match(r"\d{4}", str(given)):
-            moment = pd.Timestamp(str(given))
-            if moment.tz is not None:
+            if ":" not in str(given):
+                period = pd.Period(str(given))
+                moment = period.end_time.floor("us") if side == "end" else period.start_time
+            elif (moment := pd.Timestamp(str(given))).tz is not None:
                 return moment.tz_convert(times.tz)
-            whole = side == "end" and ":" not in str(given)
-            moment = pd.Period(str(given)).end_time.floor("us") if whole else moment
             return moment.tz_localize(times.tz, ambiguous=True, nonexistent="shift_forward")
     except (ValueError, TypeError, OverflowError):
         pass
@@ -100,7 +100,7 @@ def _resampled(table: pd.DataFrame, period: str) -> pd.DataFrame:
 def _periods(times: pd.Index, period: str) -> pd.Index:
     """The label of each row's period."""
     if times.dtype.kind not in "Mm":
-        if not 0 < (length := float(period)) < np.inf:
+        if not 1e-15 * float(times.max() - times.min()) < (length := float(period)) < 1e18:
             raise ValueError(period)
         starts = np.floor((times - times.min()).to_numpy() / length + 1e-9) * length + times.min()
         return pd.Index(starts.astype(times.dtype) if length % 1 == 0 else starts, name=times.name)
