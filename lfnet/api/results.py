@@ -150,6 +150,11 @@ class LeaderFit(Fit):
         return self.estimate.together
 
     @property
+    def indirect(self) -> dict[str, str]:
+        """Signals that follow a leader only through a chain, and whom each follows."""
+        return self.estimate.indirect
+
+    @property
     def independent(self) -> list[str]:
         """Signals that neither lead, follow nor move with others."""
         return self.estimate.independent

@@ -83,6 +83,8 @@ def _leaders(estimate: LeaderEstimate) -> _Drawing:
     if len(shown) < len(main):
         caption.append(f"Of {len(main):,} followers, the {len(shown)} strongest are drawn.")
     caption += [f"Moving together: {listed(group)}." for group in estimate.together[:3]]
+    if estimate.indirect:
+        caption.append(f"Further down a chain: {listed(estimate.indirect)}.")
     if estimate.independent:
         caption.append(f"Independent: {listed(estimate.independent)}.")
     return _Drawing(layout, links, colours, caption)

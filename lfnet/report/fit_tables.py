@@ -22,7 +22,9 @@ def fit_tables(findings: Findings) -> dict[str, pd.DataFrame]:
         tables |= _network_tables(estimate)
     if findings.filled is not None and findings.filled_mask is not None:
         mask = findings.filled_mask
-        marks = mask.astype(dict.fromkeys(mask.select_dtypes(bool).columns, "int8"))
+        marks = mask.select_dtypes(bool).astype("int8")
+        if "run" in mask:
+            marks.insert(0, "run", mask["run"].to_numpy())
         tables |= {"filled": with_times(findings.filled), "filled_mask": with_times(marks)}
     if findings.confidence is not None:
         tables["link_confidence"] = findings.confidence.links
@@ -51,7 +53,8 @@ def fit_summary(findings: Findings) -> dict[str, Any]:
         "method": estimate.method,
         "status": estimate.status,
     }
-    leaders = ["leaders", "objective", "lower_bound", "runners_up", "together", "independent"]
+    leaders = ["leaders", "objective", "lower_bound", "runners_up"]
+    leaders += ["together", "indirect", "independent"]
     return {
         **summary,
         **{name: getattr(estimate, name) for name in leaders if findings.kind == "leaders"},

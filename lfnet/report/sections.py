@@ -114,6 +114,12 @@ def _leader_sections(findings: Findings, estimate: LeaderEstimate) -> Iterator[S
             guide="Explained is the share of variance that the follower's equation accounts for, "
             "with its own past if that is used. Its strongest leader comes first.",
         )
+    if estimate.indirect:
+        yield Section(
+            "Further down a chain",
+            table=pd.DataFrame(estimate.indirect.items(), columns=["signal", "follows"]),
+            guide="These follow a follower. The network model draws such chains in full.",
+        )
     if estimate.together:
         yield Section(
             "Moving together",

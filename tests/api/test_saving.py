@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ import lfnet
 from lfnet.api import outputs
 from lfnet.api.folder import OUTPUTS, check_folder, replacing
 from lfnet.api.plain import table_from_plain, to_plain
+from lfnet.report.fit_tables import fit_tables
 from tests.planted import links, pair
 
 SAMPLES = Path(__file__).parent / "saved"
@@ -84,6 +86,14 @@ def test_tables_survive_json(rows):
 def test_times_survive_json(times):
     plain = json.loads(json.dumps(to_plain(pd.DataFrame({"level": [1.0, 2.0]}, times))))
     assert list(table_from_plain(plain).index) == list(times)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wide_table_of_two_runs_is_filled_quietly():
+    runs = list(np.random.default_rng(0).normal(size=(2, 40, 110)))
+    runs[1][5, 3] = np.nan
+    mask = fit_tables(lfnet.fit_leaders(runs, order=1))["filled_mask"]
+    assert mask.loc[mask["3"] == 1, ["time", "run"]].astype(int).to_numpy().tolist() == [[5, 2]]
 
 
 def write(folder, *names, inputs=()):
