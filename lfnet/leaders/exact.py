@@ -57,8 +57,8 @@ def exact(problem: Problem, options: LeaderOptions) -> Selection:
     """The best set and the runners-up, or the best so far and a bound if time runs out."""
     if len(problem.matrix) > _MAX_COEFFICIENTS:
         raise InputError(
-            f"exact takes at most {_MAX_COEFFICIENTS} coefficients a follower (signals times taps), "
-            f"and this problem has {len(problem.matrix)}; use swap"
+            f"exact allows {_MAX_COEFFICIENTS} coefficients a follower (signals times taps), and "
+            f"this problem has {len(problem.matrix)}; use swap"
         )
     search = _Search(problem, options)
     unexplored = search.explore(search.root(), search.root_bound or 0.0)

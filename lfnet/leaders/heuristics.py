@@ -49,9 +49,7 @@ def rollout(problem: Problem, options: LeaderOptions) -> Selection:
             if solution.lower_bound > best:
                 continue
             leaders = _completed(problem, trial, solution)
-            value = (
-                seen[leaders] if leaders in seen else polished_values(problem, [leaders], best)[0]
-            )
+            value = seen.get(leaders) or polished_values(problem, [leaders], best)[0]
             if value < best:
                 seen[leaders], best, winner = value, value, (trial, solution)
         pinned, parent = winner

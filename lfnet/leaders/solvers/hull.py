@@ -49,7 +49,10 @@ class Hull:
         before = self.residual @ self.residual / 2
         self._append(atom)
         count = len(self._atoms)
-        weights = self._corrected(np.append(self._weights, 0.0), before)
+        # The paper's tolerance stalls near a gap of 1e-3, so it tightens as the gap closes.
+        gap = 2 - self.residual @ atom.residual / before
+        tol = min(_INNER_TOL, 1e-4 * gap**2)
+        weights = self._corrected(np.append(self._weights, 0.0), before, tol)
         if self._truncate:
             dropped = truncate_atoms(self._products, weights, before, _TRUNCATION)
             for place in dropped.nonzero()[0][::-1]:
@@ -65,13 +68,13 @@ class Hull:
             filters[:, atom.sources] += weight * atom.filters
         return filters
 
-    def _corrected(self, weights: Floats, value: float) -> Floats:
+    def _corrected(self, weights: Floats, value: float, tol: float) -> Floats:
         """Solve (9), and scale its solution back onto the simplex."""
         count = len(weights)
         # Any penalty gives the same weights. This one adds no curvature beyond the atoms' own.
         penalty = max(self._products.diagonal()[:count].mean() / count**0.5, 2 * value)
         weights *= penalty / (penalty + 2 * value)
-        self._minimiser(self._products, penalty, weights, self._steps, _INNER_TOL)
+        self._minimiser(self._products, penalty, weights, self._steps, tol)
         return weights / weights.sum()
 
     def _append(self, atom: Atom) -> None:

@@ -53,7 +53,7 @@ def spg(products: Floats, penalty: float, weights: Floats, steps: int, tol: floa
     trial, trial_gradient = np.empty(count), np.empty(count)
     least = value = _evaluate(products, penalty, point, gradient)
     recent = np.full(_MEMORY, value)
-    rate = 1 / (products[count - 1, count - 1] + penalty)
+    rate, calm = 1 / (products[count - 1, count - 1] + penalty), 0
     for step in range(steps):
         slope = 0.0
         for i in range(count):
@@ -75,7 +75,9 @@ def spg(products: Floats, penalty: float, weights: Floats, steps: int, tol: floa
             least = value
             for i in range(count):
                 weights[i] = point[i]
-        if abs(change) <= tol * value:
+        # Spectral steps are erratic, so one small change alone says little.
+        calm = calm + 1 if abs(change) <= tol * value else 0
+        if calm == 3:
             return
 
 
