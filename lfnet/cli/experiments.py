@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lfnet.experiments.results import Results
 
 _log = logging.getLogger("lfnet")
-_MOST_LINES = 200
+_MOST_LINES = 80
 
 
 def _option(help: str, *names: str, **details: Any) -> Any:
@@ -22,7 +22,7 @@ def _option(help: str, *names: str, **details: Any) -> Any:
 
 
 Spec = Annotated[str, typer.Argument(metavar="SPEC", help="A YAML file, or a bundled spec's name.")]
-Out = Annotated[Path | None, _option("The output folder. [default: out/NAME]", metavar="DIR")]
+Out = Annotated[Path | None, _option("The output folder; by default out/NAME.", metavar="DIR")]
 Set = Annotated[
     list[str] | None,
     _option("Change a key, as in data.samples=50. Repeatable.", "--set", metavar="KEY=VALUE"),
@@ -44,13 +44,14 @@ def _command(sweep: bool, summary: str) -> Any:
             _option("Add or replace an axis. Repeatable.", metavar="KEY=V1,V2", hidden=not sweep),
         ] = None,
         quick: Annotated[bool, _option("Use the spec's `quick:` sizes.", "--quick")] = False,
-        jobs: Annotated[int | None, _option("Workers. [default: one a core]", metavar="N")] = None,
+        jobs: Annotated[int | None, _option("Workers; by default one a core.", metavar="N")] = None,
         cluster: Annotated[str | None, _option("A dask scheduler.", metavar="ADDRESS")] = None,
         time_limit: Annotated[
             float | None, _option("Stop a method after this long on a trial.", metavar="SECONDS")
         ] = None,
         memory: Annotated[
-            float | None, _option("Memory to allow. [default: this machine's]", metavar="GB", min=0)
+            float | None,
+            _option("Memory to allow; by default this machine's.", metavar="GB", min=0),
         ] = None,
         plugin: Plugin = None,
         fresh: Annotated[bool, _option("Compute stored results again.", "--fresh")] = False,
@@ -108,9 +109,9 @@ def plot(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output f
 def simulate(
     spec: Spec,
     out: Annotated[
-        Path | None, _option("The output folder. [default: out/NAME-data]", metavar="DIR")
+        Path | None, _option("The output folder; by default out/NAME-data.", metavar="DIR")
     ] = None,
-    trial: Annotated[int, _option("The trial to write. [default: 0]", metavar="N", min=0)] = 0,
+    trial: Annotated[int, _option("The trial to write; by default 0.", metavar="N", min=0)] = 0,
     settings: Set = None,
     plugin: Plugin = None,
 ) -> None:

@@ -49,12 +49,14 @@ def _lines(label: str, total: int) -> Iterator[Callable[[], None]]:
     done = 0
 
     def advance() -> None:
-        nonlocal done, shown
+        nonlocal done, shown, start
         done += 1
         now = time.monotonic()
-        if now - shown >= max(_SECONDS_BETWEEN_LINES, (now - start) / 10):
+        if done == 1:  # it may have waited for workers and compilation, so the pace starts here
+            start = shown = now
+        elif now - shown >= max(_SECONDS_BETWEEN_LINES, (now - start) / 10):
             shown = now
-            left = timedelta(seconds=round((now - start) * (total - done) / done))
+            left = timedelta(seconds=round((now - start) * (total - done) / (done - 1)))
             console.out(f"{label}: {done}/{total}, {left} left", highlight=False)
 
     yield advance

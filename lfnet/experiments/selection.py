@@ -82,7 +82,7 @@ class Selection(Settings):
         rows = rows[~rows["method"].isin(self.without)]
         columns = [name + suffix for name in metrics for suffix in ("", "_se")]
         rows = rows.reindex(columns=list(dict.fromkeys([*rows, *columns])))
-        if rows[metrics].isna().all(axis=None) and not results.partial:
+        if metrics and rows[metrics].isna().all(axis=None) and not results.partial:
             note = "A figure or table is empty: none of the results it selects has %s."
             logging.getLogger("lfnet").warning(note, " or ".join(metrics))
         return rows
