@@ -7,7 +7,6 @@ noise added to its right-hand side.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -26,20 +25,6 @@ _OWN_ORDER = 3
 _LEAST_NOISE = 1e-5  # as a share of a column's spread; keeps exact relations solvable
 _MOST_SWEEPS = 12
 _SETTLED = 0.01  # the change in the log of the noise levels at which sweeps stop
-
-
-def interpolated(series: Series) -> Floats:
-    """The values with straight lines across empty cells, within each segment."""
-    values = series.values.copy()
-    given = ~np.isnan(values)
-    means = np.nansum(values, axis=0) / np.maximum(given.sum(axis=0), 1)
-    for start, stop in pairwise([*np.flatnonzero(series.positions == 0), len(values)]):
-        part, known = values[start:stop], given[start:stop]
-        for column in np.flatnonzero(~known.all(axis=0)):
-            rows, gaps = np.flatnonzero(known[:, column]), np.flatnonzero(~known[:, column])
-            line = np.interp(gaps, rows, part[rows, column]) if len(rows) else means[column]
-            part[gaps, column] = line
-    return values
 
 
 def link_terms(series: Series, *models: LinearModel) -> Terms:

@@ -3,30 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 import pandas as pd
 
-from lfnet.analysis.filling import Terms, fill, interpolated, link_terms
-from lfnet.arrays import Floats
-from lfnet.core.estimate import Choice, Estimate
-from lfnet.errors import unknown
+from lfnet.core.estimate import Choice, Result
+from lfnet.errors import InputError, unknown
+from lfnet.series.interpolation import interpolated
 from lfnet.series.lagged import usable_rows
 from lfnet.series.prepare import as_frame
 from lfnet.series.series import Series
-
-Result = TypeVar("Result", bound=Estimate)
 
 STRATEGIES = {
     "auto": "complete rows when gaps are few, and otherwise fill",
     "complete": "each regression used the rows that are complete for it",
     "fill": "they were filled from the model, and the model refitted, in turn",
     "interpolate": "they were filled by linear interpolation",
+    "drop": "every row that holds one was left out",
 }
 _TYPICAL_ORDER = 2
-_MOST_REFITS = 4
-_SAME_LINKS = 0.05  # the share of links that may differ between two fits that count as settled
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +45,9 @@ class GapFit(Generic[Result]):
         """The table with the model's best guess in each empty cell. None if there were none."""
         if self.mask is None:
             return None
-        values = interpolated(self.series)
+        from lfnet.analysis.filling import fill, link_terms
+
+        values = interpolated(self.series if self.strategy == "fill" else self.given)
         if self.strategy != "interpolate":
             terms = link_terms(self.given, self.estimate.model)
             values = fill(self.given, values, terms)
@@ -66,13 +64,7 @@ def fit_with_gaps(
     if not empty.any():
         return GapFit(fit(series), series, series)
     choice = Choice("gaps", gaps) if gaps != "auto" else _choose(series)
-    used = series
-    if choice.value == "fill":
-        estimate, used = _alternate(series, fit)
-    else:
-        if choice.value == "interpolate":
-            used = replace(series, values=interpolated(series))
-        estimate = fit(used)
+    estimate, used = _fit_by(str(choice.value), series, fit)
     count = int(empty.sum())
     cells = "1 cell is" if count == 1 else f"{count:,} cells are"
     note = f"{cells} empty ({100 * empty.mean():.2g}%): {STRATEGIES[str(choice.value)]}."
@@ -89,6 +81,22 @@ def _estimate(series: Series, fit: Callable[[Series], Result], gaps: str) -> Res
     return fit_with_gaps(series, fit, gaps).estimate
 
 
+def _fit_by(
+    strategy: str, series: Series, fit: Callable[[Series], Result]
+) -> tuple[Result, Series]:
+    if strategy == "fill":
+        from lfnet.analysis.alternation import alternate  # scipy's solvers are slow to import
+
+        return alternate(series, fit)
+    if strategy == "interpolate":
+        series = replace(series, values=interpolated(series))
+    elif strategy == "drop":
+        if not len(rows := usable_rows(series, 0)):
+            raise InputError("every row has an empty cell, so none is left; give --gaps fill")
+        series = series.take(rows)
+    return fit(series), series
+
+
 def _choose(series: Series) -> Choice:
     """Gaps are few when they come in few stretches, so that lags lose little beyond them."""
     possible = series.positions >= _TYPICAL_ORDER
@@ -98,45 +106,3 @@ def _choose(series: Series) -> Choice:
     few = usable >= 0.8 * complete and (share >= 0.7 or (share >= 0.3 and usable >= 100))
     reason = f"{share:.0%} of rows are complete, with the {_TYPICAL_ORDER} before them"
     return Choice("gaps", "complete" if few or not possible.any() else "fill", reason)
-
-
-def _alternate(series: Series, fit: Callable[[Series], Result]) -> tuple[Result, Series]:
-    """Fit and fill in turn until the links repeat.
-
-    Best guesses in the empty cells show faint links most clearly, but they also echo the model
-    that made them. So they only propose links. The answer comes from cells drawn with their
-    noise, where a proposed link is as strong as the observed cells make it.
-    """
-    values, terms = _proposals(series, fit)
-    seen = [_links(terms)]
-    for _ in range(_MOST_REFITS):
-        values = fill(series, values, terms, draw=True)
-        filled = replace(series, values=values)
-        estimate = fit(filled)
-        terms = link_terms(series, estimate.model)
-        links = _links(terms)
-        if any(len(links ^ earlier) <= _SAME_LINKS * len(links) for earlier in seen):
-            break
-        seen.append(links)
-    return estimate, filled
-
-
-def _proposals(series: Series, fit: Callable[[Series], Estimate]) -> tuple[Floats, Terms]:
-    """Links from two fillings that know of none.
-
-    Filling each column from itself alone keeps delays sharp. Filling it from the others in the
-    same sample recovers more of it.
-    """
-    values, models = interpolated(series), []
-    for alone in (True, False):
-        values = fill(series, values, link_terms(series), alone=alone)
-        models.append(fit(replace(series, values=values)).model)
-    terms = link_terms(series, *models)
-    if _links(terms):
-        values = fill(series, values, terms)
-        terms = link_terms(series, fit(replace(series, values=values)).model)
-    return values, terms
-
-
-def _links(terms: Terms) -> set[tuple[int, int]]:
-    return {(s, target) for target, pairs in enumerate(terms) for s, _ in pairs if s != target}

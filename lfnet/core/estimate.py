@@ -1,6 +1,7 @@
 """What every method of either model returns."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import pandas as pd
 
@@ -44,3 +45,6 @@ class Estimate:
     def filters(self) -> pd.DataFrame:
         """Every coefficient (`source`, `target`, `lag`, `coefficient`), in the data's units."""
         return self.model.filter_table()
+
+
+Result = TypeVar("Result", bound=Estimate)

@@ -1,9 +1,11 @@
 """Experiments on finding leaders, for one output or for all signals."""
 
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
 from lfnet.experiments.metrics import jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
@@ -14,7 +16,10 @@ from lfnet.leaders.result import LeaderEstimate
 
 
 class LeaderMethod(Method):
-    """The keys are those of `LeaderOptions`. All but `auto` default to the true order and count."""
+    """The keys are those of `LeaderOptions`. All but `auto` default to the true order and count.
+
+    gaps: how to treat empty cells. Without it the method gets them as they are.
+    """
 
     order: int | None = Field(None, ge=0)
     max_leaders: int | None = Field(None, ge=1)
@@ -24,6 +29,7 @@ class LeaderMethod(Method):
     tol: float = Field(1e-4, ge=1e-12)
     max_iterations: int | None = Field(None, ge=1)
     time_limit: float = Field(60.0, ge=0)
+    gaps: Literal["auto", "complete", "fill", "interpolate", "drop"] | None = None
 
 
 class LeaderStudy(Study):
@@ -48,8 +54,10 @@ class LeaderStudy(Study):
 
     def run(
         self, method: LeaderMethod, sample: Sample, reference: Outcome | None
-    ) -> Answer | LeaderEstimate:
+    ) -> Answer | LeaderEstimate | None:
         options = _options(method, sample, reference)
+        if method.gaps:
+            return _with_gaps(sample, options, method.gaps)
         if options.method == "auto" or None in (options.order, options.max_leaders):
             return estimate_leaders(sample.series, options)
         return solve(sample.series, options)  # no tables are built, so none are timed
@@ -58,9 +66,11 @@ class LeaderStudy(Study):
         self,
         method: LeaderMethod,
         sample: Sample,
-        answer: Answer | LeaderEstimate,
+        answer: Answer | LeaderEstimate | None,
         reference: Outcome | None,
     ) -> Outcome:
+        if answer is None:
+            return Outcome({"jaccard": jaccard([], sample.leaders or []), "leaders_found": 0})
         metrics = {"objective": answer.objective, "lower_bound": answer.lower_bound}
         arrays = {}
         if sample.leaders is not None:
@@ -75,8 +85,20 @@ class LeaderStudy(Study):
         return Outcome(metrics, answer.status, arrays)
 
 
+def _with_gaps(sample: Sample, options: LeaderOptions, gaps: str) -> LeaderEstimate | None:
+    """None where dropping rows leaves too few to fit, which counts as finding no leader."""
+    try:
+        return fit_with_gaps(
+            sample.series, partial(estimate_leaders, options=options), gaps
+        ).estimate
+    except InputError:
+        if gaps == "drop":
+            return None
+        raise
+
+
 def _options(method: LeaderMethod, sample: Sample, reference: Outcome | None) -> LeaderOptions:
-    settings = method.model_dump(exclude={*Method.model_fields}, exclude_none=True)
+    settings = method.model_dump(exclude={*Method.model_fields, "gaps"}, exclude_none=True)
     told: dict[str, Any] = {}
     if method.heuristic != "auto" and sample.leaders:
         told = {"order": sample.order, "max_leaders": len(sample.leaders), "intercept": False}

@@ -89,11 +89,11 @@ class Columns:
 
     def numbers(self, name: str, *, required: bool = False) -> Floats | None:
         """The column as numbers, or None if it is mostly something else."""
+        if name in self._numeric:
+            return self._numeric[name]
         column = self.frame[name]
         if types.is_complex_dtype(column):
             raise InputError(f"column {name!r} is complex; give its real and imaginary parts")
-        if types.is_numeric_dtype(column):
-            return column.to_numpy(dtype=float, na_value=np.nan)
         if not required and self._is_text(name):
             return None
         try:
@@ -128,11 +128,19 @@ class Columns:
         counters = {}
         for name in [name for name in self.unused if _ROW_NAME.fullmatch(name) or names_time(name)]:
             values = self.numbers(name)
-            if values is not None and (counts(values) or counts(np.sort(values), 0)):
-                distinct = len(np.unique(values)) == len(values)
-                if distinct or counts(values):
-                    counters[self.take(name).name] = values
+            if values is None:
+                continue
+            shuffled = len(np.unique(values)) == len(values) and counts(np.sort(values), 0)
+            if shuffled or counts(values):
+                counters[self.take(name).name] = values
         return counters
+
+    @cached_property
+    def _numeric(self) -> dict[str, Floats]:
+        """The columns that already have a numeric type, converted in one go."""
+        typed = [dtype.kind in "biuf" for dtype in self.frame.dtypes]
+        block = self.frame if all(typed) else self.frame.loc[:, typed]
+        return dict(zip(block.columns, block.to_numpy(float, na_value=np.nan).T, strict=True))
 
     @cached_property
     def _mark(self) -> str | None:
@@ -153,10 +161,14 @@ class Columns:
         return not any(is_number(cell) or cell.lower() in ("true", "false") for cell in cells)
 
     def _holds_moments(self, name: str) -> bool:
-        kind = self.frame[name].dtype
-        if kind.kind in "Mm" or isinstance(kind, pd.PeriodDtype):
+        if name in self._numeric:
+            return False
+        column = self.frame[name].array
+        if column.dtype.kind in "Mm" or isinstance(column.dtype, pd.PeriodDtype):
             return True
-        cells = [] if types.is_numeric_dtype(kind) else self._sample(name, 12)
+        if is_number(first := str(column[0])) and not is_moment(first):
+            return False
+        cells = self._sample(name, 12)
         return 2 * sum(map(is_moment, cells)) > len(cells)
 
     def _is_clock(self, name: str) -> bool:
@@ -228,4 +240,4 @@ class Columns:
 def _arrow(column: pd.Series) -> pa.Array:
     if not isinstance(column.dtype, pd.ArrowDtype):
         column = column.astype("string[pyarrow]")
-    return pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.string())
+    return pa.chunked_array(pa.array(column.array)).cast(pa.string()).combine_chunks()

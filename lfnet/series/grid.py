@@ -21,6 +21,7 @@ from lfnet.series.numerals import is_number
 COMMENT = "#"
 _SEPARATORS = "\t;|, "
 _PROBED_LINES, _PROBED_CHARACTERS = 300, 2000
+_PROBED_TEXT = 2**22
 _MOST_CELLS = 2**29
 
 
@@ -70,12 +71,15 @@ def is_value(cell: str) -> bool:
 
 def split_text(text: str, separator: str | None = None) -> Grid:
     """Split delimited text. A blank line becomes a comment, unlike a row of empty cells."""
-    text = re.sub(r"\n *(?=\n)", "\n" + COMMENT, "\n" + text.rstrip(" \n\x1a") + "\n")[1:]
-    head = list(islice(io.StringIO(text[: 2**22]), _PROBED_LINES))
+    if not text.endswith("\n"):
+        text = text.removesuffix("\x1a") + "\n"
+    if "\n\n" in text or "\n " in text or text[0] in " \n":
+        text = re.sub(r"\n *(?=\n)", "\n" + COMMENT, "\n" + text)[1:]
+    head = text[:_PROBED_TEXT].split("\n", _PROBED_LINES)[:_PROBED_LINES]
     separator = separator or max(_SEPARATORS, key=lambda mark: _merit(head, mark))
     if separator == " ":
         text = "".join(" ".join(line.split()) + "\n" for line in text.split("\n")[:-1])
-    elif text.count(separator + ' "') > 1:
+    elif '"' in text:
         text = text.replace(separator + ' "', separator + '"')
     try:
         return _split(text, separator)
@@ -96,7 +100,7 @@ def _merit(lines: list[str], separator: str) -> float:
     """The right separator leaves the most text in cells that are numbers or dates."""
     merit = 0.0
     for line in lines[:30] + lines[30::10]:
-        cells = _cells([line[:_PROBED_CHARACTERS].strip("\n").replace("\x00", "")], separator)[0]
+        cells = _cells([line[:_PROBED_CHARACTERS].replace("\x00", "")], separator)[0]
         if len(cells) > 1:
             merit += sum(len(cell) for cell in map(str.strip, cells) if is_value(cell))
             merit += 0.01 * (separator != " ")
@@ -105,7 +109,7 @@ def _merit(lines: list[str], separator: str) -> float:
 
 def _split(text: str, separator: str) -> Grid:
     """Arrow splits the lines of the usual width. The few others are split apart and put back."""
-    head = islice(csv.reader(io.StringIO(text[: 2**23]), delimiter=separator), _PROBED_LINES)
+    head = islice(csv.reader(io.StringIO(text[:_PROBED_TEXT]), delimiter=separator), _PROBED_LINES)
     widths = Counter(len(row) for row in head if len(row) > 1)
     width = max(widths, key=lambda width: width * widths[width], default=1)
     odd: dict[int, str] = {}

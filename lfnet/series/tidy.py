@@ -138,7 +138,8 @@ def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFram
     names = columns.unused
     if chosen:
         picked = match(options.columns or (), list(columns.frame.columns))
-        names = [name for name in picked if name in set(columns.unused)]
+        unused = set(names)
+        names = [name for name in picked if name in unused]
     found = {}
     for name in names:
         values = columns.numbers(name, required=chosen and name in (options.columns or ()))
@@ -150,7 +151,7 @@ def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFram
         raise InputError("no column of numbers was found beside the time; check the separator")
     if RUN in found:
         raise InputError(f"a signal may not be called {RUN!r}; rename it or leave it out")
-    return pd.DataFrame(np.stack(list(found.values())).T, index=times, columns=list(found))
+    return pd.DataFrame(np.stack(list(found.values())).T, times, list(found), copy=False)
 
 
 def _checked(columns: Columns, name: str, values: Floats, notes: list[str]) -> Floats:
@@ -229,9 +230,9 @@ def _in_order(table: pd.DataFrame, runs: np.ndarray | None, notes: list[str]) ->
     codes = np.zeros(len(table), dtype=np.intp) if runs is None else pd.factorize(runs)[0]
     if runs is not None:
         table.insert(0, RUN, runs)
-    if runs is None and table.index.is_monotonic_increasing:
+    if not codes.any() and table.index.is_monotonic_increasing:
         return table
-    order = np.lexsort((table.index.values, codes))
+    order = np.lexsort((pd.factorize(table.index, sort=True)[0], codes))
     if (order != np.argsort(codes, kind="stable")).any():
         notes.append("Rows were out of time order, and have been sorted.")
     return table.iloc[order]

@@ -17,6 +17,7 @@ class LeaderFollower(Generator):
 
     Every ordered pair has its own domain, centred on a random point of the unit sphere. Without a
     `domain` in the spec, the filters are those centres and the methods are given no domain.
+    `missing` is the chance that a cell is empty.
     """
 
     signals: int = Field(30, ge=2)
@@ -24,6 +25,7 @@ class LeaderFollower(Generator):
     samples: int = Field(30, ge=2)
     order: int = Field(2, ge=0)
     snr_db: float = 20.0
+    missing: float = Field(0.0, ge=0, lt=1)
 
     def check(self, problem: str, domain: DomainSettings | None) -> None:
         if self.leaders >= self.signals:
@@ -52,6 +54,7 @@ class LeaderFollower(Generator):
         values[:, leaders] = delayed[:, :, 0]
         noise = np.sqrt(np.mean(values**2, axis=0) * 10 ** (-self.snr_db / 10))
         values += noise * rng.normal(size=values.shape)
+        values[rng.random(values.shape) < self.missing] = np.nan
 
         names = np.array([f"y{number}" for number in range(self.signals)])
         pairs = np.meshgrid(names[leaders], names[np.sort(followers)], indexing="ij")
