@@ -1,13 +1,41 @@
 """joblib's dask back end, adapted to clusters whose workers come and go."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
 from typing import Any
 
+from distributed import Client
 from joblib._dask import DaskDistributedBackend
+
+from lfnet.errors import InputError
 
 # joblib asks for the size of the cluster once, and keeps twice as many batches under way.
 _FEWEST_SLOTS = 64
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Client]:
+    """A client of the scheduler at `address`, once that has a worker."""
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no dask scheduler answers at {address}; give the address that "
+            "`dask scheduler` prints, such as tcp://HOST:8786"
+        ) from None
+    with client:
+        if not client.nthreads():
+            logging.getLogger("lfnet").info("Waiting for the cluster's first worker.")
+            client.wait_for_workers(1)
+        try:
+            yield client
+        except CancelledError:
+            # Closing would log a traceback for each attempt to reconnect.
+            for name in ("distributed.client", "tornado.application"):
+                logging.getLogger(name).setLevel(logging.CRITICAL)
+            raise ConnectionError(f"lost the dask scheduler at {address}; run again") from None
 
 
 class Backend(DaskDistributedBackend):

@@ -1,12 +1,12 @@
 """Where independent tasks run, and who hears of their progress."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -131,18 +131,8 @@ def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
 
 
 def _connect(address: str) -> AbstractContextManager[Any]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("a cluster needs dask: pip install 'lfnet[cluster]'") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"no dask scheduler answers at {address}; give the address that "
-            "`dask scheduler` prints, such as tcp://HOST:8786"
-        ) from None
-    if not client.nthreads():
-        logging.getLogger("lfnet").info("Waiting for the cluster's first worker.")
-        client.wait_for_workers(1)
-    return client
+    if not find_spec("distributed"):
+        raise InputError("a cluster needs dask: pip install 'lfnet[cluster]'")
+    from lfnet.cluster import connected
+
+    return connected(address)

@@ -99,7 +99,9 @@ def parse_yaml(text: str | bytes, name: str) -> Document:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         context = f" ({error.context})" if error.context else ""
         if isinstance(error, yaml.scanner.ScannerError):
-            context += "; look for a tab, a non-breaking space, or text that needs quotes"
+            context += (
+                "; indent with plain spaces, not tabs, and quote text that starts with a sign"
+            )
         raise InputError(f"{name}{line}: {error.problem}{context}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{name} is not plain text; save it as UTF-8") from None
