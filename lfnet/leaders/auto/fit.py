@@ -23,6 +23,7 @@ from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
 _SPARE_ROWS = 5
+_BRIDGED = "Some followers had too few complete rows, so their filters rest on bridged cells."
 
 
 def fit_auto(series: Series, options: LeaderOptions) -> LeaderEstimate:
@@ -118,12 +119,9 @@ def _estimate(
     names, search = list(series.agents), roles.search
     sampled = timescale.sampling.apply(series)
     equations, complete = fit_equations(roles, sampled)
-    notes = []
-    if not complete:
+    notes = [] if complete else [_BRIDGED]
+    if not complete or np.isnan(sampled.values).all(axis=0).any():
         sampled = timescale.sampling.apply(fitter.series)
-        notes.append(
-            "Some followers had too few complete rows, so their filters use bridged cells."
-        )
     model = LinearModel(series.names, tuple(equations), timescale.sampling)
 
     edges = link_table(model, sampled)

@@ -26,11 +26,13 @@ def _expected(column: Floats, segments: Ints) -> Floats:
     """The missing values of a first-order autoregression, which is near a line when smooth."""
     missing, known = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
     mean = column[known].mean() if len(known) else 0.0
-    changes = np.diff(column)[np.diff(segments) == 0]
-    changes = changes[~np.isnan(changes)]
+    within = np.diff(segments[known]) == 0
+    changes, steps = np.diff(column[known])[within], np.diff(known)[within]
     if not changes.any():
         return np.full(len(missing), mean)
-    memory = np.clip(1 - np.mean(changes**2) / (2 * column[known].var()), 0, 1 - 1e-9)
+    nearest = steps <= np.median(steps)
+    correlation = 1 - np.mean(changes[nearest] ** 2) / (2 * column[known].var())
+    memory = np.clip(correlation, 0, 1 - 1e-9) ** (1 / steps[nearest].mean())
     after = np.searchsorted(known, missing)
     places = np.array([after - 1, after])
     sides = known[places.clip(0, len(known) - 1)]

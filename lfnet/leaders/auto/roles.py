@@ -48,21 +48,34 @@ def find_roles(criterion: Criterion, rules: Rules) -> Roles:
 
     The second search is there because a good same-sample fit can outvote a real lead.
     """
-    agents = len(criterion.widths)
-    pairs = np.full((agents, agents), -np.inf)
-    pairs[:, rules.targets] = criterion.pairs(np.arange(agents), rules.targets)
-    search = Search(criterion, pairs, rules.candidates, rules.targets, rules.required, agents)
+    search = _search(criterion, rules)
     chains = Chains(search) if rules.chains and criterion.order > 0 else None
-    proposed = search.run()
+    proposed = search.run(_hint(criterion, rules))
     roles = _directed(search, chains, proposed)
     if len(roles.followers) and (roles.doubted or len(roles.leaders) > rules.limit):
         # No more leaders than before: a signal that is no longer a target could lead for free.
         limit = min(len(proposed), rules.limit)
-        proposed = replace(search, targets=np.sort(roles.followers), limit=limit).run()
+        proposed = replace(search, targets=np.sort(roles.followers), limit=limit).run(roles.leaders)
         roles = _directed(search, chains, proposed)
     while failed := _failed(roles):
         roles = _directed(search, chains, [m for m in roles.leaders if m not in failed])
     return replace(roles, proposed=tuple(proposed))
+
+
+def _search(criterion: Criterion, rules: Rules) -> Search:
+    agents = len(criterion.widths)
+    pairs = np.full((agents, agents), -np.inf)
+    pairs[:, rules.targets] = criterion.pairs(np.arange(agents), rules.targets)
+    return Search(criterion, pairs, rules.candidates, rules.targets, rules.required, agents)
+
+
+def _hint(criterion: Criterion, rules: Rules) -> list[int]:
+    """The whole table's leaders with no domain: a start for the rougher searches."""
+    everyone = np.arange(len(criterion.widths))
+    if type(criterion) is Criterion and len(rules.targets) == len(everyone):
+        return []
+    plain = Criterion(criterion.products, criterion.order)
+    return _search(plain, replace(rules, targets=everyone)).run()
 
 
 def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Roles:
@@ -73,8 +86,13 @@ def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Role
     linked, criterion = np.flatnonzero(links.any(axis=0)), search.criterion
     if not len(linked) or criterion.order == 0:
         return Roles(search, chains, leaders, links, np.zeros(len(leaders)))
-    direction = Direction(criterion.products.signals, leaders, linked, criterion.order)
+    signals, order = criterion.products.signals, criterion.order
+    direction = Direction(signals, leaders, linked, order)
     lateness = direction.of_followers()
+    if signals.smooth and len(signals.rows(order + 1)) > 2 * criterion.sizes[leaders].sum():
+        # Slow drifts can drown in the levels a delay that is plain in the changes.
+        in_changes = Direction(signals.changes(), leaders, linked, order).of_followers()
+        lateness = np.maximum(lateness, in_changes)
     vouched_for = links[np.isin(leaders, search.required)].any(axis=0)[linked]
     after = vouched_for | (lateness > threshold(len(search.candidates) * len(search.targets)))
     links[:, linked[~after]] = False

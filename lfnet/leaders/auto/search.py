@@ -1,5 +1,6 @@
 """Find the set of leaders with the best criterion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,9 @@ from lfnet.leaders.auto.criterion import Criterion
 _PATIENCE = 2
 # Only this many members, the weakest, are tried for an exchange.
 _SWAPS = 6
-_NEVER = -1e30
+_NEVER, _ROUNDING = -1e30, 1e-3
+# Smooth signals resemble one another by chance more often, so their links must gain more.
+_SMOOTH_NAMING = 6
 _PAIRS_PER_STEP = 2**15
 
 
@@ -40,14 +43,12 @@ class Search:
         """A gain that no pair of unrelated signals should reach."""
         return 4 * self.naming
 
-    def run(self) -> list[int]:
-        """Grow the set and exchange its members in turn, until neither helps."""
-        best = self.required
-        while True:
-            grown = self._grow(best)
-            if grown == best:
-                return best
-            best = self._exchange(grown)
+    def run(self, hint: Sequence[int] = ()) -> list[int]:
+        """The best set found from no leaders, and from `hint` if there is one."""
+        starts = [self.required]
+        if extra := [agent for agent in hint if agent not in self.required]:
+            starts.append(self._exchange(self._shrink([*self.required, *extra])))
+        return max(map(self._improve, starts), key=self.value)
 
     def value(self, leaders: list[int]) -> float:
         """The gain of a set over having no leaders."""
@@ -69,8 +70,24 @@ class Search:
         one = (single >= pruned) | ~needed.any(axis=0)
         best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
         gains = np.where(one, single, np.maximum(joint, single))
-        links[:, targets] = np.where(one, best, needed) & (gains > self.naming)
+        least = self.naming * (_SMOOTH_NAMING if self.criterion.products.signals.smooth else 1)
+        links[:, targets] = np.where(one, best, needed) & (gains > least)
         return links
+
+    def _improve(self, leaders: list[int]) -> list[int]:
+        """Grow the set and exchange its members in turn, until neither helps."""
+        while (grown := self._grow(leaders)) != leaders:
+            leaders = self._exchange(grown)
+        return leaders
+
+    def _shrink(self, leaders: list[int]) -> list[int]:
+        """Drop the least useful member, while that helps or there are too many."""
+        while free := self._weakest(leaders):
+            fewer = max(([m for m in leaders if m != gone] for gone in free), key=self.value)
+            if len(leaders) <= self.limit and self.value(fewer) < self.value(leaders):
+                break
+            leaders = fewer
+        return leaders
 
     def _grow(self, leaders: list[int]) -> list[int]:
         best, best_value = leaders, self.value(leaders)
@@ -81,7 +98,7 @@ class Search:
             if not len(pool):
                 break
             values, promise = self._values(leaders, pool)
-            if values.max() > best_value:
+            if values.max() > best_value + _ROUNDING:
                 best = leaders = [*leaders, int(pool[values.argmax()])]
                 best_value = values.max()
             elif np.isfinite(promise.max()):
@@ -92,29 +109,31 @@ class Search:
 
     def _exchange(self, leaders: list[int]) -> list[int]:
         """Drop or replace one member at a time, while that helps."""
-        value, settled = self.value(leaders), set(self.required)
-        while waiting := [m for m in self._weakest(leaders) if m not in settled]:
+        value, settled = self.value(leaders), set()
+        while waiting := [member for member in self._weakest(leaders) if member not in settled]:
             others = [member for member in leaders if member != waiting[0]]
             pool = self._shortlist(others)
             values = self._values(others, pool)[0]
             choice = int(pool[values.argmax()])
             if (fewer := self.value(others)) >= max(values.max(), value):
-                leaders, value, settled = others, fewer, set(self.required)
-            elif values.max() > value + 1e-6 and choice != waiting[0]:
-                leaders, value, settled = [*others, choice], values.max(), {*self.required, choice}
+                leaders, value, settled = others, fewer, set()
+            elif values.max() > value + _ROUNDING and choice != waiting[0]:
+                leaders, value, settled = [*others, choice], values.max(), {choice}
             else:
                 settled.add(waiting[0])
         return leaders
 
     def _weakest(self, leaders: list[int]) -> list[int]:
-        if len(leaders) <= _SWAPS:
-            return leaders
+        """The few members, of those not required, that would be missed least."""
+        free = [member for member in leaders if member not in self.required]
         targets = np.setdiff1d(self.targets, leaders)
+        if len(free) <= _SWAPS or not len(targets):
+            return free
         singles = self.pairs[leaders][:, targets].clip(0)
         first, second = np.sort(singles, axis=0)[:-3:-1]
         single = np.where(singles == first, second, first)
         left = np.maximum(self.criterion.without_each(leaders, targets), single).sum(axis=1)
-        return [leaders[place] for place in np.argsort(-left)[:_SWAPS]]
+        return [leaders[place] for place in np.argsort(-left) if leaders[place] in free][:_SWAPS]
 
     def _shortlist(self, leaders: list[int]) -> Ints:
         """The candidates worth an exact trial: those that beat the leaders link by link."""
@@ -126,16 +145,22 @@ class Search:
         promise = (self.pairs - best).clip(0)[:, self.targets].sum(axis=1)
         return pool[np.argsort(-promise[pool])[:size]]
 
+    def _price(self, size: int) -> float:
+        """Of naming `size` leaders. With few rows to spare, the luckiest candidate gains more."""
+        rows = self.criterion.products.count
+        spare = rows - 1 - self.criterion.sizes.max() * np.arange(1, size + 1)
+        return float(2 * self.naming * (rows / spare.clip(1)).sum())
+
     def _values(self, leaders: list[int], pool: Ints) -> tuple[Floats, Floats]:
         """For each candidate added: the set's value, and its value if no signal could go alone."""
         size = len(leaders) + 1
         targets = self.targets[~np.isin(self.targets, leaders)]
         if not len(targets):
-            return np.full(len(pool), -2 * self.naming * size), np.full(len(pool), -np.inf)
+            return np.full(len(pool), -self._price(size)), np.full(len(pool), -np.inf)
         joint = self.criterion.added(leaders, pool, targets)
         joint[pool[:, None] == targets] = 0
         best = self.pairs[leaders].max(axis=0, initial=-np.inf)[targets]
         single = np.maximum(self.pairs[pool[:, None], targets], best) - np.log(size)
         gains = (np.maximum(joint, single) - self.naming).clip(0)
         gains[pool[:, None] == targets] = 0
-        return gains.sum(axis=1) - 2 * self.naming * size, joint.sum(axis=1)
+        return gains.sum(axis=1) - self._price(size), joint.sum(axis=1)

@@ -59,6 +59,12 @@ class Signals:
         """The rows that have `depth` rows of their own segment before them."""
         return np.flatnonzero(self.positions >= depth)
 
+    def changes(self) -> Self:
+        """First differences, in the same units."""
+        rows = self.rows(1)
+        values = self.values[rows] - self.values[rows - 1]
+        return replace(self, values=values, positions=self.positions[rows] - 1)
+
     def only(self, agents: Agents) -> Self:
         """The given agents, numbered from 0."""
         columns, slots = np.unique(self.slots[agents], return_inverse=True)

@@ -12,7 +12,8 @@ from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
 # Above this autocorrelation, a signal's changes vary less than the signal does.
-_PERSISTENT = 0.5
+# A noisy level stays above it at a further lag too, and a sluggish rate does not.
+_PERSISTENT, _FURTHER = 0.5, 4
 # Levels have an autocorrelation of 0.95 or more. In a short table it looks lower, and the bar is
 # the 5% point of the Dickey-Fuller statistic, n (1 - autocorrelation).
 _LEVELS, _UNIT_ROOT = (0.7, 0.95), 14
@@ -38,7 +39,7 @@ class Timescale:
 def choose_timescale(series: Series, stride: Choice | None, difference: Choice | None) -> Timescale:
     """Leave rates alone, difference levels that wander, and average signals that are smooth."""
     correlations = _autocorrelation(series)
-    persistent = correlations > _PERSISTENT
+    persistent = np.minimum(correlations, _autocorrelation(series, _FURTHER)) > _PERSISTENT
     bar = np.clip(1 - _UNIT_ROOT / len(series.values), *_LEVELS)
     levels = bool(persistent.any() and np.median(correlations[persistent]) > bar)
     smooth = levels and _is_smooth(series, persistent)
@@ -57,11 +58,11 @@ def choose_timescale(series: Series, stride: Choice | None, difference: Choice |
     return Timescale(Sampling(int(stride.value), names), stride, difference, smooth)
 
 
-def _autocorrelation(series: Series) -> Floats:
-    """(columns,): at lag 1, from the mean square change; 0 for a column that never changes."""
-    changes = np.diff(series.values, axis=0)
-    changes[series.positions[1:] == 0] = 0
-    squares = np.einsum("rc,rc->c", changes, changes) / max(np.count_nonzero(series.positions), 1)
+def _autocorrelation(series: Series, lag: int = 1) -> Floats:
+    """(columns,): from the mean square change; 0 for a column that never changes."""
+    changes, usable = series.values[lag:] - series.values[:-lag], series.positions[lag:] >= lag
+    changes[~usable] = 0
+    squares = np.einsum("rc,rc->c", changes, changes) / max(usable.sum(), 1)
     variances = series.values.var(axis=0)
     moving = squares > 0
     return np.where(moving, 1 - squares / np.where(moving, 2 * variances, 1), 0)
