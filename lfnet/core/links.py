@@ -17,18 +17,27 @@ def link_table(model: LinearModel, sampled: Series) -> pd.DataFrame:
     `strength` is the standard deviation of what the link adds, as a share of the target's, so it
     has no units. `lag` is the delay of the largest tap, in the data's own samples.
     """
-    owners, spreads = np.array(sampled.owners), _spreads(sampled)
+    agents, spreads = list(sampled.agents), _spreads(sampled)
+    owners = np.empty(len(spreads), dtype=np.intp)
+    for number, columns in enumerate(sampled.agents.values()):
+        owners[columns] = number
     shares: dict[tuple[str, str], float] = defaultdict(float)
     peaks: dict[tuple[str, str], tuple[float, int]] = {}
     for equation in model.equations:
         target, terms = sampled.owners[equation.target], equation.terms(sampled)
-        scaled = equation.coefficients / spreads[equation.target]
-        sizes = np.abs(scaled) * spreads[equation.sources]
-        for source in set(owners[equation.sources].tolist()) - {target}:
-            own = np.flatnonzero(owners[equation.sources] == source)
-            pair, peak = (source, target), own[sizes[own].argmax()]
-            shares[pair] += np.nanvar(terms[:, own] @ scaled[own]) / len(sampled.agents[target])
-            peaks[pair] = max(peaks.get(pair, (0.0, 0)), (sizes[peak], int(equation.lags[peak])))
+        sources = sorted(set(owners[equation.sources].tolist()) - {owners[equation.target]})
+        if not sources:
+            continue
+        weights = (owners[equation.sources, None] == sources) * equation.coefficients[:, None]
+        weights /= spreads[equation.target]
+        added = terms @ weights
+        variances = added[~np.isnan(added[:, 0])].var(axis=0) / len(sampled.agents[target])
+        sizes = np.abs(weights) * spreads[equation.sources, None]
+        found = zip(sources, variances, sizes.max(0), equation.lags[sizes.argmax(0)], strict=True)
+        for source, variance, size, lag in found:
+            pair = agents[source], target
+            shares[pair] += variance
+            peaks[pair] = max(peaks.get(pair, (0.0, 0)), (size, int(lag)))
     rows = [
         (*pair, share**0.5, peaks[pair][1] * model.sampling.stride)
         for pair, share in shares.items()
@@ -43,7 +52,8 @@ def explained_shares(model: LinearModel, sampled: Series) -> dict[str, float]:
     shares = defaultdict(list)
     for equation in model.equations:
         residual = sampled.values[:, equation.target] - equation.predict(sampled)
-        missed = np.nanmean(residual**2) / spreads[equation.target] ** 2
+        residual = residual[~np.isnan(residual)] / spreads[equation.target]
+        missed = residual @ residual / len(residual)
         shares[sampled.owners[equation.target]].append(1 - missed)
     return {agent: float(np.mean(parts)) for agent, parts in shares.items()}
 

@@ -2,8 +2,8 @@
 
 It runs in its primal-dual form, in which the least-squares step may use any matrix that dominates
 the true one. One small inverse then serves all targets, under any pins. Each source has a step of
-its own, which follows its participation, and the steps are rebalanced ever more rarely so that the
-primal and the dual iterate move equally far. None of this depends on the data's scale.
+its own, rebalanced ever more rarely so that its primal and dual iterates move about equally far.
+None of this depends on the data's scale.
 """
 
 from typing import NamedTuple
@@ -59,11 +59,15 @@ class Splitting(Solver):
         reach = reach / size + 1e-9 * np.eye(taps)[..., None]
         gain = _largest_eigenvalues(reach)
         self._gain = gain * size
-        self._design = problem.design
+        self._design, self._strips = problem.design, np.empty((0, 0))
         if targets == 1:
             roots = np.linalg.cholesky((reach / gain).T)
-            self._design = np.einsum("sij,isr->jsr", roots, problem.design)
+            self._design = np.empty_like(problem.design)
+            np.matmul(roots.mT, problem.design.swapaxes(0, 1), out=self._design.swapaxes(0, 1))
+            self._strips = _strips(problem.design)
         rows = len(problem.outputs)
+        self._power = np.einsum("dsr,dsr->s", problem.design, problem.design) / rows
+        self._power[self._power == 0] = self._power.max() or 1.0
         self._patience = 12 + rows // (4 * targets)
 
     def solve(
@@ -82,7 +86,7 @@ class Splitting(Solver):
         while status == "iteration_limit" and done < limit:
             if done >= rebalance_at:
                 anchor = anchor or (start.state[0] if start else self._origin(pins))
-                metric = self._rebalanced(metric, anchor, state, pins)
+                metric = self._rebalanced(metric, anchor, state)
                 anchor, rebalance_at = state.copy(), 1.5 * done
             count = min(_CHECK_EVERY, limit - done)
             value, point, filters = iterate(
@@ -90,6 +94,7 @@ class Splitting(Solver):
                 *state,
                 metric.inverse,
                 problem.matrix,
+                self._strips,
                 problem.outputs,
                 *sets,
                 metric.weight,
@@ -114,33 +119,27 @@ class Splitting(Solver):
 
     def _begin(self, pins: Pins) -> tuple[_Iterate, _Metric]:
         """From zero, with steps that suit a fit which leaves about a tenth of the targets' size."""
-        design = self.problem.design
-        power = np.einsum("dsr,dsr->s", design, design) / design.shape[-1]
-        power[power == 0] = power.max() or 1.0
-        return self._origin(pins), self._metric(9 / (power * len(pins.open) ** 0.5))
+        return self._origin(pins), self._metric(55 / (self._power * len(self._gain) ** 0.5))
 
     def _resume(self, start: Solution, pins: Pins) -> tuple[_Iterate, _Metric]:
         state, metric = start.state[0].copy(), start.state[1]
         if len(pins.open) > 1:
             for array in state[:-1]:
                 array.reshape(-1, len(pins.open))[:, ~pins.open] = 0.0
-            metric = self._metric(self._shared_out(metric.steps.mean(), state, pins))
+            # A pinned source's filters have their whole domains to cross.
+            longest = (metric.steps * self._power).max() / self._power
+            metric = self._metric(np.where(pins.pinned, longest, metric.steps))
         return state, metric
 
-    def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate, pins: Pins) -> _Metric:
+    def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate) -> _Metric:
+        """Lengthen a source's step if it has moved further than its gradient, and the reverse."""
         squares = np.square(new.point - old.point)
-        primal = metric.weight @ (squares[0] + self._stiffness * squares[1:].sum(axis=0))
-        dual = np.square(new.gradient - old.gradient).sum(axis=0) @ (self._gain / metric.weight)
-        ratio = 2 * (primal + 1e-300) / (dual + 1e-300)
-        mean = metric.steps.mean() * min(max(ratio, 1e-3), 1e3) ** 0.35
-        return self._metric(self._shared_out(mean, new, pins))
-
-    @staticmethod
-    def _shared_out(mean: float, state: _Iterate, pins: Pins) -> Floats:
-        """Steps that grow with participation, since a low level leaves a filter little room."""
-        levels = state.caps[:-1] + pins.pinned
-        shares = levels + 0.4 * (levels.mean() or 1.0)
-        return shares * (mean / shares.mean())
+        primal = (squares[0] + self._stiffness * squares[1:].sum(axis=0)) * metric.weight
+        dual = np.square(new.gradient - old.gradient).sum(axis=0) * self._gain / metric.weight
+        moves = np.stack([primal, dual]).reshape(2, len(metric.steps), -1).sum(axis=-1)
+        # A source that stands still follows the average.
+        moves += moves.mean(axis=1, keepdims=True) / 2 + 1e-200
+        return self._metric(metric.steps * (1.5 * moves[0] / moves[1]).clip(1e-3, 1e3) ** 0.4)
 
     def _metric(self, steps: Floats) -> _Metric:
         scaled = (self._design * np.sqrt(steps)[:, None]).reshape(self.problem.matrix.shape)
@@ -152,6 +151,13 @@ class Splitting(Solver):
         inverse.flat[:: len(system) + 1] /= 2
         weight = self._gain / np.repeat(steps, len(self.problem.targets))
         return _Metric(steps, weight, inverse)
+
+
+def _strips(design: Floats) -> Floats:
+    """Each source's delayed samples side by side, overlapping if `A` is block Toeplitz."""
+    if (design[1:, :, 1:] == design[:-1, :, :-1]).all():
+        return np.hstack([design[:0:-1, :, 0].T, design[0]])
+    return np.hstack(list(design[::-1]))
 
 
 def _largest_eigenvalues(matrices: Floats) -> Floats:

@@ -23,6 +23,7 @@ def iterate(
     caps: Floats,
     inverse: Floats,
     matrix: Floats,
+    strips: Floats,
     outputs: Floats,
     center: Floats,
     factor: Floats,
@@ -39,6 +40,8 @@ def iterate(
     dual: (rows, targets), which tends to the optimal residual; `gradient` is `A' dual`.
     misfit: (rows, targets), the residual of `point`.
     caps: (sources + 1,), the last projection's caps and then its price.
+    strips: (sources, any), each source's delayed samples in one row, longest delay first and at
+        equal shifts. They overlap where they can, so that a large problem stays in the cache.
     """
     rows, targets = outputs.shape
     feasible, filters = np.empty_like(point), np.empty_like(center)
@@ -49,7 +52,7 @@ def iterate(
         _descend(point, gradient, center, factor, weight, stiffness, feasible)
         project(feasible, boxed, weight, stiffness, pinned, free, budget, caps, work)
         to_filters(feasible, center, factor, filters)
-        _transposed_product(matrix, filters.reshape(-1, targets), residual)
+        _fitted(matrix, strips, filters, residual)
         value = 0.0
         for row in range(rows):
             for target in range(targets):
@@ -58,10 +61,13 @@ def iterate(
                 value += error**2 / 2
                 push[row, target] = _RELAXATION * (error + change - dual[row, target])
                 misfit[row, target] += _RELAXATION * change
-        _product(inverse, push, move)
+        if targets > 1:
+            np.dot(inverse, push, move)
+        else:
+            np.dot(inverse, push.ravel(), move.ravel())
         _blend(dual.ravel(), 1.0, move.ravel(), 1.0)
         _blend(point.ravel(), 1 - _RELAXATION, feasible.ravel(), _RELAXATION)
-        _product(matrix, dual, gradient.reshape(-1, targets))
+        _correlate(matrix, strips, dual, gradient)
     return value, feasible, filters
 
 
@@ -264,24 +270,36 @@ def _blend(vector: Floats, keep: float, other: Floats, add: float) -> None:
 
 
 @kernel
-def _product(matrix: Floats, block: Floats, out: Floats) -> None:
-    """`out = matrix @ block`. One column goes faster as a vector."""
-    if block.shape[1] > 1:
-        np.dot(matrix, block, out)
-    else:
-        np.dot(matrix, block.ravel(), out.ravel())
+def _fitted(matrix: Floats, strips: Floats, filters: Floats, out: Floats) -> None:
+    """`out = A filters`. For one target it reads `strips`, and skips the many zero filters."""
+    rows, targets = out.shape
+    if targets > 1:
+        np.dot(matrix.T, filters.reshape(-1, targets), out)
+        return
+    taps, total = len(filters), out.ravel()
+    shift = (strips.shape[1] - rows) // max(taps - 1, 1)
+    total[:] = 0.0
+    for source in range(len(strips)):
+        for tap in range(taps):
+            amount = filters[tap, source]
+            if amount != 0:
+                delayed = strips[source, (taps - 1 - tap) * shift :]
+                for row in range(rows):
+                    total[row] += amount * delayed[row]
 
 
 @kernel
-def _transposed_product(matrix: Floats, block: Floats, out: Floats) -> None:
-    """`out = matrix' @ block`. With one column, its many zeros are skipped."""
-    if block.shape[1] > 1:
-        np.dot(matrix.T, block, out)
+def _correlate(matrix: Floats, strips: Floats, dual: Floats, out: Floats) -> None:
+    """`out = A' dual`. For one target it reads `strips`."""
+    rows, targets = dual.shape
+    if targets > 1:
+        np.dot(matrix, dual, out.reshape(-1, targets))
         return
-    total = out.ravel()
-    total[:] = 0.0
-    for k in range(len(matrix)):
-        amount = block[k, 0]
-        if amount != 0:
-            for row in range(len(total)):
-                total[row] += amount * matrix[k, row]
+    taps, vector = len(out), dual.ravel()
+    shift = (strips.shape[1] - rows) // max(taps - 1, 1)
+    for source in range(len(strips)):
+        for tap in range(taps):
+            delayed, total = strips[source, (taps - 1 - tap) * shift :], 0.0
+            for row in range(rows):
+                total += delayed[row] * vector[row]
+            out[tap, source] = total
