@@ -5,6 +5,7 @@ A price is twice the log of what it takes to name the term: its coefficients, an
 """
 
 from dataclasses import dataclass
+from math import log
 from typing import Self
 
 import numpy as np
@@ -12,51 +13,58 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.kernels import JUMP, Target
+from lfnet.network.auto.places import first_places
 
 MOST_REGRESSORS = 150
 # Taken off the price of a link that must be chosen.
 _REBATE = 1e9
-_JUMP_SPACING = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """required, allowed: (sources, targets). wandering: each agent's surcharge."""
+    """The user's rules as (sources, targets) masks, and two things about each agent.
+
+    compulsory: the agents whose past it always uses, which are itself and its required sources.
+    wandering: its surcharge for behaving like a random walk.
+    """
 
     required: Mask
     allowed: Mask
+    compulsory: list[list[int]]
     wandering: Floats
 
     @classmethod
     def of(cls, signals: Signals, required: Mask, allowed: Mask) -> Self:
-        by_column = _wandering(signals)
+        compulsory = [[agent] for agent in range(len(required))]
+        for source, target in np.argwhere(required).tolist():
+            compulsory[target].append(source)
+        by_column = _wandering(signals).tolist()
         agents = signals.series.agents.values()
-        return cls(required, allowed, np.array([by_column[columns].max() for columns in agents]))
-
-    def compulsory(self, agent: int) -> Ints:
-        """The agents whose past this one always uses: itself, and its required sources."""
-        return np.append(agent, np.flatnonzero(self.required[:, agent]))
+        wandering = [max(by_column[column] for column in columns) for columns in agents]
+        return cls(required, allowed, compulsory, np.array(wandering))
 
     def target(self, design: Design, agent: int, kept: Mask) -> Target:
         """One agent's problem, on the `kept` ones of the design's rows."""
-        rows, widths = design.rows[kept], design.regressors.widths
-        lags, coefficient = np.arange(1, design.depth + 1), np.log(len(rows))
+        rows, widths = design.rows if kept.all() else design.rows[kept], design.regressors.widths
+        lags, coefficient = np.arange(1, design.depth + 1), log(len(rows))
         per_lag = coefficient * widths[agent] * widths[:, None]
-        prices = np.stack([per_lag * lags, per_lag + 4 * np.log(lags)], axis=1)
-        # With fewer rows than pairs, the second term holds false links to under one a graph.
-        naming = 2 * np.log(len(widths) - 1)
-        naming += max(naming - coefficient, 0) + np.minimum(self.wandering, self.wandering[agent])
-        prices += (naming - _REBATE * self.required[:, agent])[:, None, None]
+        opening = _naming_price(len(widths), len(rows))
+        opening += np.minimum(self.wandering, self.wandering[agent])
+        opening[self.compulsory[agent]] = -_REBATE
+        prices = np.empty((len(widths), 2, design.depth))
+        prices[:, 0], prices[:, 1] = per_lag * lags, per_lag + 4 * np.log(lags)
+        prices += opening[:, None, None]
+        own = prices[agent, 0].copy()
         prices[~self.allowed[:, agent]] = prices[:, :, design.order :] = np.inf
-        prices[agent, 0] = per_lag[agent] * lags - _REBATE
-        most = MOST_REGRESSORS + widths[self.compulsory(agent)].sum()
+        prices[agent, 0] = own
+        most = MOST_REGRESSORS + widths[self.compulsory[agent]].sum()
         return Target(
             agent=agent,
             rows=rows,
             dropped=design.rows[~kept],
+            places=first_places(design, agent, rows),
             prices=prices,
             jump_price=(2 + widths[agent]) * coefficient + self.wandering[agent],
-            spacing=_JUMP_SPACING,
             capacity=min(len(rows) // 2 + 1, int(most)),
         )
 
@@ -69,6 +77,16 @@ def term_prices(target: Target, terms: Ints, lags: Ints) -> list[float]:
         else target.prices[agent, int(lags[first] > 1), lags[stop - 1] - 1]
         for agent, first, stop in terms.tolist()
     ]
+
+
+def _naming_price(agents: int, rows: int) -> float:
+    """Of picking one source among the others.
+
+    Small tables pay as if they had ten agents, so that most of their graphs have no false link,
+    unless they are too short for any link to meet that price.
+    With fewer rows than pairs, the second term holds false links to under one a graph.
+    """
+    return 2 * log(max(agents - 1, min(9, rows / 5))) + max(2 * log(agents - 1) - log(rows), 0)
 
 
 def _wandering(signals: Signals) -> Floats:

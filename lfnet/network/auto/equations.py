@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from lfnet.arrays import Floats, Mask
+from lfnet.arrays import Floats, Ints, Mask
 from lfnet.core.model import Equation
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.node import Node
+from lfnet.network.auto.search import Node
 from lfnet.network.auto.weak import SMALL_GAIN
 
 # A jump of this many standard deviations of the noise is an event, however briefly it lasts.
@@ -44,16 +44,14 @@ class Solution:
 def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask, Floats]:
     """The equation, minor jumps and residuals of the target's column number `index`."""
     data, signals, rows = design.regressors, design.signals, node.target.rows
-    by_number, size = np.argsort(node.pivots), len(node.pivots)
-    inverse = np.linalg.inv(np.triu(node.triangle[:, :size]))[by_number]
-    solution, pivots = inverse @ node.triangle[:, size + index], node.pivots[by_number]
-    taps = np.searchsorted(pivots, len(data.lags))
-    chosen, steps = pivots[:taps], pivots[taps:] - len(data.lags)
+    size, chosen, taps = len(node.pivots), node.taps, len(node.taps)
+    inverse = np.linalg.inv(np.triu(node.triangle[:, :size]))[np.argsort(node.pivots)]
+    solution = inverse @ node.triangle[:, size + index]
     weights, levels = solution[:taps], np.cumsum(solution[taps:])
 
     column, sources = data.columns[data.starts[node.target.agent] + index], data.columns[chosen]
     residuals = signals.values[column, rows] - weights @ design.at(signals.values, chosen, rows)
-    residuals -= np.repeat(levels, np.diff(np.append(steps, len(rows))))
+    residuals -= np.repeat(levels, np.diff([0, *node.jumps, len(rows)]))
 
     sizes = solution[taps + 1 :] ** 2 / (node.left[index, index] / (len(rows) - size))
     statistics = sizes / (inverse[taps + 1 :] ** 2).sum(axis=1)
@@ -63,5 +61,14 @@ def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask
     coefficients = weights * signals.spreads[column] / signals.spreads[sources]
     offset = signals.means[column] - coefficients @ signals.means[sources]
     filters = Equation(int(column), sources, data.lags[chosen], coefficients)
-    driven = DrivenEquation(filters, rows[steps[1:]], levels * signals.spreads[column] + offset)
+    driven = DrivenEquation(
+        filters, _jump_rows(design, node), levels * signals.spreads[column] + offset
+    )
     return driven, minor, residuals
+
+
+def _jump_rows(design: Design, node: Node) -> Ints:
+    """A jump between the fitted rows of two runs is a new level from the later run's start."""
+    runs, rows = design.signals.series.runs, node.target.rows
+    before, after = rows[node.jumps - 1], rows[node.jumps]
+    return np.where(runs[before] == runs[after], after, np.searchsorted(runs, runs[after]))

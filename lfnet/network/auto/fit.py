@@ -12,10 +12,11 @@ from lfnet.network.assemble import assemble
 from lfnet.network.auto.criterion import MOST_REGRESSORS, Criterion
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.equations import Solution
-from lfnet.network.auto.node import FEWEST_ROWS, Node
+from lfnet.network.auto.node import FEWEST_ROWS
 from lfnet.network.auto.order import LONGEST_ORDER, fit_at_best_order, fit_at_order
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
+from lfnet.network.auto.search import Node
 from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate

@@ -1,7 +1,7 @@
 """The compiled search for one target's links and jumps.
 
 Every possible regressor has a number: first the lagged columns of the Gram matrix, then one unit
-step for each row. A *term* is a range of these numbers: some lags of one agent, or a single step.
+step for each place. A *term* is a range of these numbers: some lags of one agent, or a single step.
 The search keeps a Cholesky factor of the chosen regressors, extended over all the others, so that
 adding or removing one costs a single pass and every candidate's gain can be read off.
 """
@@ -18,6 +18,12 @@ from lfnet.jit import kernel
 RIDGE = 1e-12
 NOISE_FLOOR = 1e-9
 _MAX_PASSES = 12
+# The fewest rows between jumps. To come closer, a jump must explain a decisive share of what is
+# left, or, to be tried by force, a promising one.
+SPACING = 3
+_DECISIVE, _PROMISING = 0.9, 0.2
+# A shorter pulse is judged as if spread over this many rows, so that an outlier is not one.
+_BRIEFEST_PULSE = 8
 # What a term has in place of an agent if it is a jump.
 JUMP = -1
 
@@ -45,16 +51,17 @@ class Target(NamedTuple):
     """One agent's problem. Prices are in units of the likelihood ratio statistic.
 
     rows, dropped: the Gram matrix's rows that this target keeps, and those that it does not.
+    places: the positions in `rows` at which a step may begin, ascending from 0.
     prices: (agents, 2, lags), of lags 1 to d (index 0) and of lag d alone (index 1).
-    spacing: the fewest rows between jumps. capacity: the most regressors.
+    capacity: the most regressors.
     """
 
     agent: int
     rows: Ints
     dropped: Ints
+    places: Ints
     prices: Floats
     jump_price: float
-    spacing: int
     capacity: int
 
 
@@ -63,6 +70,7 @@ class Factor(NamedTuple):
 
     basis: (capacity, regressors), the Cholesky factor. pivots: the regressor of each of its rows.
     band: `band[j, i]` is the product of regressors i and i + j.
+    steps: (places,), the product of each step with itself.
     cross: (target's columns, regressors). size: (1,), the rows of `basis` in use.
     """
 
@@ -89,7 +97,7 @@ def _add_product(out: Floats, scale: float, left: Floats, right: Floats) -> None
 @kernel
 def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> None:
     """The inner products of one regressor with all, over the target's rows."""
-    rows, lagged = target.rows, len(data.lags)
+    rows, places, lagged = target.rows, target.places, len(data.lags)
     out[:] = 0.0
     if chosen < lagged:
         signal, lag = data.values[data.columns[chosen]], data.lags[chosen]
@@ -97,15 +105,18 @@ def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> Non
         for row in target.dropped:
             for i in range(lagged):
                 out[i] -= signal[row - lag] * data.values[data.columns[i], row - data.lags[i]]
-        total = 0.0
-        for at in range(len(rows) - 1, -1, -1):
-            total += signal[rows[at] - lag]
-            out[lagged + at] = total
+        total, at = 0.0, len(rows)
+        for place in range(len(places) - 1, -1, -1):
+            while at > places[place]:
+                at -= 1
+                total += signal[rows[at] - lag]
+            out[lagged + place] = total
         return
-    first = chosen - lagged
-    for at in range(len(rows)):
-        out[lagged + at] = len(rows) - max(at, chosen - lagged)
-        if at >= first and (at + 1 == len(rows) or rows[at + 1] > rows[at] + 1):
+    first = places[chosen - lagged]
+    for place in range(len(places)):
+        out[lagged + place] = len(rows) - max(places[place], first)
+    for at in range(first, len(rows)):
+        if at + 1 == len(rows) or rows[at + 1] > rows[at] + 1:  # a stretch of rows ends here
             for i in range(lagged):
                 column, lag = data.columns[i], data.lags[i]
                 out[i] += data.totals[column, rows[at] + 1 - lag]
@@ -175,7 +186,7 @@ def _begin(data: Regressors, target: Target, factor: Factor) -> None:
             row[i] = data.values[data.columns[i], dropped - data.lags[i]] if i < lagged else 0.0
         _account(factor, row, own, -1.0)
     for at in range(len(factor.steps)):
-        factor.steps[at] = len(factor.steps) - at
+        factor.steps[at] = len(target.rows) - target.places[at]
     for column in range(len(factor.cross)):
         _products(data, target, own + column, factor.cross[column])
         factor.cross[column, own + column] += NOISE_FLOOR * len(target.rows)
@@ -257,29 +268,56 @@ def _best_link(
 
 
 @kernel
-def _best_jump(data: Regressors, target: Target, factor: Factor) -> tuple[float, int]:
-    """The gain beyond its price, and the regressor, of the best step that keeps its distance."""
+def _best_jump(
+    data: Regressors, target: Target, factor: Factor, first: int, stop: int, decisive: float
+) -> tuple[float, int]:
+    """The gain beyond its price, and the regressor, of the best step among `places[first:stop]`.
+
+    To come within `SPACING` of another, it must explain the `decisive` share of what is left.
+    """
     lagged, own, rows = len(data.lags), data.starts[target.agent], len(target.rows)
-    white, shares = factor.cross.copy(), np.zeros(rows)
+    white, places, shares = factor.cross.copy(), target.places, np.zeros(len(target.places))
     for column in range(len(white)):
-        row = white[column]
-        _add_product(shares, 1 / row[own + column], row[lagged:], row[lagged:])
+        row, steps = white[column], factor.steps
+        for at in range(len(places)):
+            length = max(steps[at], 0.0) + RIDGE * rows
+            shares[at] += row[lagged + at] ** 2 / (length * row[own + column])
         for later in range(column + 1, len(white)):
             _add_scaled(white[later], -white[later, own + column] / row[own + column], row)
-    for pivot in factor.pivots[: factor.size[0]]:
-        if pivot >= lagged:
-            shares[
-                max(pivot - lagged - target.spacing + 1, 0) : pivot - lagged + target.spacing
-            ] = 0
-    best, best_at, steps = 0.0, 0, factor.steps
-    for at in range(rows - target.spacing + 1):
-        share = shares[at] / (max(steps[at], 0.0) + RIDGE * rows)
-        if share > best:
-            best, best_at = share, at
+    for chosen in range(factor.size[0]):
+        place = factor.pivots[chosen] - lagged
+        for at in range(max(place - SPACING, 0), min(place + SPACING, len(places))):
+            crowds = place >= 0 and abs(places[at] - places[place]) < SPACING
+            if at == place or (crowds and shares[at] < decisive):
+                shares[at] = 0.0
+    best, best_at = 0.0, 0
+    for at in range(first, stop):
+        if shares[at] > best:
+            best, best_at = shares[at], at
     if best_at == 0 or factor.size[0] >= target.capacity:
         return -np.inf, 0
     ratio = -np.log(max(1 - best, NOISE_FLOOR))
     return (rows - factor.size[0] - 1) * ratio - target.jump_price, lagged + best_at
+
+
+@kernel
+def _best_pulse(data: Regressors, target: Target, factor: Factor) -> tuple[int, int]:
+    """The range of places whose residuals would pay for a jump at each end, or else all places.
+
+    Neither end of a brief pulse gains much alone, so the search must be pointed at it.
+    """
+    lagged, own, places = len(data.lags), data.starts[target.agent], target.places
+    best, first, stop = 4 * target.jump_price / len(target.rows), 0, len(places)
+    for column in range(len(factor.cross)):
+        sums, width = factor.cross[column], 1
+        while width < len(places):
+            for at in range(0, len(places) - width, 1 + width // 4):
+                total = sums[lagged + at] - sums[lagged + at + width]
+                length = max(places[at + width] - places[at], _BRIEFEST_PULSE)
+                if total**2 > best * length * sums[own + column]:
+                    best, first, stop = total**2 / (length * sums[own + column]), at, at + width + 1
+            width *= 2
+    return first, stop
 
 
 @kernel
@@ -298,7 +336,8 @@ def force_jumps(data: Regressors, target: Target, factor: Factor, terms: Ints) -
     """
     total, promising, count = 0.0, False, 0
     while count < len(terms):
-        gain, step = _best_jump(data, target, factor)
+        first, stop = _best_pulse(data, target, factor) if count == 0 else (0, len(target.places))
+        gain, step = _best_jump(data, target, factor, first, stop, _PROMISING)
         if gain == -np.inf:
             break
         _push(data, target, factor, step, step + 1)
@@ -332,7 +371,7 @@ def settle(
     taken = np.zeros(len(data.starts) + 1, dtype=np.intp)  # the last entry stands for JUMP
     for at in range(count):
         taken[terms[at, 0]] = 1
-    unchanged = 0
+    unchanged, first_place = 0, np.intp(0)  # a literal would compile `_best_jump` twice
     for _ in range(_MAX_PASSES):
         visited, kept = 0, 0
         while True:
@@ -342,7 +381,9 @@ def settle(
                 _pop(data, target, factor, old_stop - old_first)
                 taken[agent] = 0
             gain, agent, first, stop = _best_link(data, target, factor, taken, gains[kept])
-            jump_gain, step = _best_jump(data, target, factor)
+            jump_gain, step = _best_jump(
+                data, target, factor, first_place, len(target.places), _DECISIVE
+            )
             if jump_gain > gain:
                 gain, agent, first, stop = jump_gain, JUMP, step, step + 1
             if gain > 0:

@@ -6,14 +6,13 @@ from lfnet.arrays import Ints
 from lfnet.network.auto.criterion import Criterion
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.kernels import JUMP
-from lfnet.network.auto.node import FEWEST_ROWS, Node, fit_node
+from lfnet.network.auto.node import FEWEST_ROWS, fit_node
+from lfnet.network.auto.search import FEW_ROWS, Node
 from lfnet.series.lagged import require_rows
 
 LONGEST_ORDER = 10
 # Wider tables try fewer lags, which bounds the time and memory of choosing.
 _MOST_TRIED_COLUMNS = 6_000
-# Up to here one missed jump can mislead the first, long search, so that is thorough too.
-_FEW_ROWS = 150
 # A longer order must win some link this much, and more for each hundredth of the rows it costs.
 _MARGIN, _MARGIN_PER_PERCENT = 6.0, 3.0
 
@@ -35,14 +34,17 @@ def fit_at_best_order(signals: Signals, criterion: Criterion) -> tuple[Design, l
 
 
 def _first_guess(signals: Signals, criterion: Criterion) -> int:
-    """From a search at the longest order that keeps four rows in five."""
+    """From a search at the longest order that keeps four rows in five.
+
+    It can be hasty, except with so few rows that one missed jump would mislead it.
+    """
     positions = np.sort(signals.series.positions)
     roomy = _MOST_TRIED_COLUMNS // len(signals.values) - 1
     longest = min(LONGEST_ORDER, int(positions[len(positions) // 5]), roomy)
     if longest <= 1:
         return 1
     design = Design.of(signals, longest, longest)
-    agents, thorough = range(len(criterion.allowed)), len(design.rows) <= _FEW_ROWS
+    agents, thorough = range(len(criterion.allowed)), len(design.rows) <= FEW_ROWS
     nodes = [fit_node(design, criterion, agent, thorough=thorough) for agent in agents]
     return _order_needed(design, nodes)
 

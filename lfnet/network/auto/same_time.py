@@ -32,12 +32,11 @@ class SameTime:
     @classmethod
     def of(cls, residuals: Floats, series: Series) -> Self:
         """`residuals` is (columns, samples), standardised, and NaN where there is none."""
-        known = ~np.isnan(residuals)
-        residuals = np.where(known, residuals, 0.0)
-        rows = known.astype(float) @ known.T.astype(float)
+        rows = _products(np.isfinite(residuals).astype(float))
+        products = _products(np.nan_to_num(residuals))
         # Where a fit is exact, the floor keeps rounding errors from correlating.
-        spreads = np.sqrt((residuals**2).sum(axis=1) + 1e3 * NOISE_FLOOR * rows.diagonal())
-        correlations = residuals @ residuals.T / np.outer(spreads, spreads)
+        spreads = np.sqrt(products.diagonal() + 1e3 * NOISE_FLOOR * rows.diagonal())
+        correlations = products / np.outer(spreads, spreads)
         np.fill_diagonal(correlations, 1.0)
         rows = np.maximum(rows, 3.0)
         members = np.equal.outer(list(series.agents), series.owners).astype(float)
@@ -58,6 +57,10 @@ class SameTime:
             if names[one] < names[other]
         ]
         return pd.DataFrame(sorted(rows, key=lambda row: -row[2]), columns=LINK_COLUMNS)
+
+
+def _products(table: Floats) -> Floats:
+    return table @ table.T
 
 
 def _evidence(shares: Floats, rows: Floats, members: Floats) -> Floats:

@@ -6,7 +6,7 @@ from lfnet.arrays import Floats, Ints
 from lfnet.core.blocks import partial_out
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import NOISE_FLOOR
-from lfnet.network.auto.node import Node
+from lfnet.network.auto.search import Node
 
 # A term that gains less than this per row is real but small: it explains under 4% of what is left.
 SMALL_GAIN = 0.04
@@ -40,7 +40,7 @@ def _gain_given(design: Design, node: Node, slot: int, companions: Ints) -> floa
     next to nothing to the present of the rest, whereas a true cause's past does.
     """
     link, own = np.arange(*node.terms[slot, 1:]), design.present(node.target.agent)
-    rest = np.setdiff1d(node.pivots[node.pivots < len(design.regressors.lags)], link)
+    rest = np.setdiff1d(node.taps, link)
     given = np.concatenate([rest, *map(design.present, companions)])
     products = design.centred(np.concatenate([own, given, link]))
     products[: len(own), : len(own)] += NOISE_FLOOR * len(design.rows) * np.eye(len(own))
