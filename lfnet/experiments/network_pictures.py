@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 _WRONG = PALETTE[1]
 _TEAM_COLOURS = (PALETTE[0], PALETTE[2], PALETTE[3], PALETTE[7])
-_PAGE_INCHES = 11
+_PAGE_INCHES = 9
+_INCHES_A_POINT = 0.8 / 72
 _MOST_SIGNALS = 6
 
 
@@ -62,13 +63,14 @@ class Graphs(_FirstTrial):
         settings, edges = self.settings(results), self.detail(results, "edges")
         nodes = self.detail(results, "nodes").drop_duplicates("node").astype({"node": str})
         truth = self.optional(results, "truth")
-        panels = {} if truth is None else {"Truth": truth.rename(columns={"weak": "faint"})}
+        title = "Truth (simulated)" if "generator" in results.spec.data else "Truth"
+        panels = {} if truth is None else {title: truth.rename(columns={"weak": "faint"})}
         for method, count in settings.items():
             links = _consensus(edges[edges["method"] == method], count)
             panels[method] = links if truth is None else _judged(links, truth[~truth["weak"]])
         first = next(iter(panels.values()))
         layout = arrange(nodes["node"].tolist(), first[~first["faint"].astype(bool)])
-        width, height = np.ptp(layout.bounds, axis=0) / 72
+        width, height = np.ptp(layout.bounds, axis=0) * _INCHES_A_POINT
         down = math.ceil(len(panels) / max(int(_PAGE_INCHES // width), 2))
         across = math.ceil(len(panels) / down)
         figure = new_figure(across * width, down * (height + 0.3) + 0.4)

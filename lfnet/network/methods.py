@@ -77,7 +77,9 @@ def _bounds(options: NetworkOptions, node: Node) -> Floats:
     """(target columns,) in standardised units."""
     if options.noise_bound is None:
         return estimate_bounds(node, SOLVERS[options.solver].load(), options.tol)
-    return options.noise_bound / node.network.spreads[node.targets]
+    # Past the signal's own size, a bound changes nothing but the conditioning.
+    largest = np.nanmax(np.abs(node.network.series.values[:, node.targets]), axis=0)
+    return np.minimum(options.noise_bound / node.network.spreads[node.targets], 2 * largest)
 
 
 def _penalty(options: NetworkOptions, nodes: list[Node], bounds: list[Floats]) -> float:

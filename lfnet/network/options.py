@@ -70,6 +70,8 @@ class NetworkOptions:
         check_number("tol", self.tol, 1e-9)
         if self.jump_penalty != "paper":
             check_number("jump_penalty", self.jump_penalty, 1e-6)
+            if self.jump_penalty > 1e6:
+                raise InputError(f"jump_penalty must be at most 1e6, not {self.jump_penalty}")
         for link in (*self.required, *self.forbidden):
             if not isinstance(link, tuple | list) or len(link) != 2:
                 raise InputError(f"a link is a pair (source, target), not {link!r}")

@@ -17,32 +17,48 @@ EXACT = 1e-10
 
 
 def prune(node: Node, links: Mask, jumps: list[Ints]) -> Structure:
-    """Backward elimination, least worthy first, from the given links and each column's jumps."""
+    """The best model on the way down from the given links and each column's jumps.
+
+    The way leads on past the first model whose every part pays. In short data the parts of an
+    overfitted model vouch for each other, and only dropping them all shows it.
+    """
     rows, terms, targets = node.samples()
-    terms, links = terms[:, links.repeat(node.widths)], links.copy()
     columns = [
-        _Regression(terms, target, starts, node.run_starts(rows))
+        _Regression(terms[:, links.repeat(node.widths)], target, starts, node.run_starts(rows))
         for target, starts in zip(targets.T, jumps, strict=True)
     ]
-    choice_penalty, log_rows = 2 * np.log(max(len(links), 1)), np.log(len(rows))
-    while True:
-        widths = node.widths[links]
-        link_worth = sum(column.link_evidence(widths) for column in columns)
-        link_worth /= widths * len(columns) * log_rows + choice_penalty
-        link_worth = np.where(node.required[links], np.inf, link_worth)
-        jump_worth = [column.jump_evidence() / (3 * log_rows) for column in columns]
-        least_link, least_jump = link_worth.min(initial=1), np.concatenate([[1], *jump_worth]).min()
-        if min(least_link, least_jump) >= 1:
-            break
-        if least_link <= least_jump:
-            stay = np.arange(len(widths)) != link_worth.argmin()
-            links[links] = stay
-            for column in columns:
-                column.keep_terms(stay.repeat(widths))
-        else:
-            for column, worth in zip(columns, jump_worth, strict=True):
-                column.keep_jumps(~_weakest(worth))
-    return refit(terms[:, columns[0].terms], targets, links, [column.jumps for column in columns])
+    link_prices = node.widths * len(columns) * np.log(len(rows)) + 2 * np.log(len(links) or 1)
+    jump_price, best, left, regret = 3 * np.log(len(rows)), (links, jumps), links.copy(), 0.0
+    while regret < link_prices[left].sum() + jump_price * sum(len(c.jumps) for c in columns):
+        regret += _drop_weakest(node, left, columns, link_prices, jump_price)
+        if regret <= 0:
+            best, regret = (left.copy(), [column.jumps for column in columns]), 0.0
+    return refit(terms[:, best[0].repeat(node.widths)], targets, *best)
+
+
+def _drop_weakest(
+    node: Node, links: Mask, columns: list["_Regression"], link_prices: Floats, jump_price: float
+) -> float:
+    """Drop one link or some jumps, in place. Returns the evidence lost less the price saved."""
+    widths, prices = node.widths[links], link_prices[links]
+    link_worth = sum(column.link_evidence(widths) for column in columns) / prices
+    link_worth[node.required[links]] = np.inf
+    jump_worth = [column.jump_evidence() / jump_price for column in columns]
+    least_jump = min(worth.min(initial=np.inf) for worth in jump_worth)
+    if link_worth.min(initial=np.inf) < least_jump:
+        weakest = link_worth.argmin()
+        links[links] = stay = np.arange(len(widths)) != weakest
+        for column in columns:
+            column.keep_terms(stay.repeat(widths))
+        return (link_worth[weakest] - 1) * prices[weakest]
+    if least_jump == np.inf:
+        return np.inf
+    regret = 0.0
+    for column, worth in zip(columns, jump_worth, strict=True):
+        dropped = _apart(worth) & (worth < (1 if least_jump < 1 else 2 * least_jump))
+        column.keep_jumps(~dropped)
+        regret += (worth[dropped] - 1).sum() * jump_price
+    return regret
 
 
 def refit(terms: Floats, targets: Floats, links: Mask, jumps: list[Ints]) -> Structure:
@@ -55,11 +71,11 @@ def refit(terms: Floats, targets: Floats, links: Mask, jumps: list[Ints]) -> Str
     return Structure(links, coefficients, jumps, levels)
 
 
-def _weakest(worth: Floats) -> Mask:
-    """Unworthy jumps that can go together: at most a quarter of all, and no two neighbours."""
+def _apart(worth: Floats) -> Mask:
+    """Jumps that can go together: from the least worthy quarter, and no two neighbours."""
     ranks = np.concatenate([[np.inf], worth.argsort().argsort(), [np.inf]])
     own = ranks[1:-1]
-    return (worth < 1) & (own <= len(worth) // 4) & (own < ranks[:-2]) & (own < ranks[2:])
+    return (own <= len(worth) // 4) & (own < ranks[:-2]) & (own < ranks[2:])
 
 
 class _Regression:

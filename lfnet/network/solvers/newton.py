@@ -17,8 +17,9 @@ from lfnet.arrays import Floats, Ints
 from lfnet.jit import kernel
 from lfnet.network.problem import Problem
 
-# A Cholesky pivot is at least this share of its diagonal entry. Collinear sources need it.
-_LEAST_PIVOT = 1e-14
+# A Cholesky pivot below this share of its diagonal entry means that `Y'Y` has lost too many
+# digits, as it does with very smooth or collinear sources.
+_LEAST_PIVOT = 1e-8
 
 
 class Factors(NamedTuple):
@@ -30,6 +31,7 @@ class Factors(NamedTuple):
         otherwise cap the accuracy when the noise is well inside its bound.
     whitened: (steps, coefficients) Y.
     cholesky: the lower factor of `H + Y'Y`, with its diagonal inverted.
+    passes: how often to solve with it. Later passes mend what rounding left.
     """
 
     scaling: Floats
@@ -38,6 +40,7 @@ class Factors(NamedTuple):
     kept: Floats
     whitened: Floats
     cholesky: Floats
+    passes: int
 
 
 @kernel
@@ -58,8 +61,11 @@ def factor(problem: Problem, cones: Ints, scaling: Floats, whitened: Floats) -> 
             for k in range(head + 1, i + 1):
                 entry = (i == k) - bend * scaling[i] * scaling[k]
                 gram[i - offset, k - offset] += entry / scaling[head]
-    _cholesky(gram)
-    return Factors(scaling, inverse, coupling, kept, whitened, gram)
+    passes = 1
+    if not _cholesky(gram):
+        _cholesky_by_qr(whitened, cones, scaling, gram)
+        passes = 3
+    return Factors(scaling, inverse, coupling, kept, whitened, gram, passes)
 
 
 @kernel
@@ -68,10 +74,19 @@ def newton_steps(
 ) -> tuple[Floats, Floats]:
     """The feasible steps of the slack and of the dual with `slack + W^2 dual = aim`."""
     slack, dual = np.empty(len(aim)), np.empty(len(aim))
-    forward = _eliminate_orthant(problem, factors, aim)
-    change = np.dot(forward, factors.whitened)
-    _solve_cones(cones, factors, aim, change, slack, dual)
-    _recover_orthant(problem, factors, aim, forward, np.dot(factors.whitened, change), slack, dual)
+    rest = _eliminate_orthant(problem, factors, aim)
+    change = np.zeros(len(factors.cholesky))
+    _fill_cones(cones, factors.scaling, aim, change, slack, dual)
+    for _ in range(factors.passes):
+        more = np.dot(rest, factors.whitened)
+        for j in range(len(cones) - 1):
+            for i in range(cones[j] + 1, cones[j + 1]):
+                more[i - cones[0] - j - 1] += dual[i]
+        _cholesky_solve(factors.cholesky, more)
+        change += more
+        rest -= np.dot(factors.whitened, more)
+        _fill_cones(cones, factors.scaling, aim, change, slack, dual)
+    _fill_orthant(problem, factors, aim, rest, slack, dual)
     return slack, dual
 
 
@@ -106,17 +121,52 @@ def _bend(scaling: Floats, head: int, end: int) -> float:
 
 
 @kernel
-def _cholesky(matrix: Floats) -> None:
-    """In place, on the lower triangle. Unlike LAPACK's, it goes on past a vanishing pivot."""
+def _cholesky(matrix: Floats) -> bool:
+    """In place, on the lower triangle. False if a pivot is too small to trust."""
     for j in range(len(matrix)):
         for i in range(j, len(matrix)):
             entry = matrix[i, j]
             for k in range(j):
                 entry -= matrix[i, k] * matrix[j, k]
-            if i == j:
-                matrix[j, j] = 1 / sqrt(max(entry, _LEAST_PIVOT * matrix[j, j]))
-            else:
-                matrix[i, j] = entry * matrix[j, j]
+            if i == j and not entry > _LEAST_PIVOT * matrix[j, j]:
+                return False
+            matrix[i, j] = 1 / sqrt(entry) if i == j else entry * matrix[j, j]
+    return True
+
+
+@kernel
+def _cholesky_by_qr(whitened: Floats, cones: Ints, scaling: Floats, out: Floats) -> None:
+    """The same factor without forming `Y'Y`, from Y stacked on the square root of H."""
+    steps, size = whitened.shape
+    stacked = np.zeros((steps + size, size))
+    for k in range(steps):
+        for i in range(size):
+            stacked[k, i] = whitened[k, i]
+    for j in range(len(cones) - 1):
+        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
+        bend = _bend(scaling, head, end)
+        for i in range(head + 1, end):
+            for k in range(head + 1, end):
+                entry = (i == k) - bend / (1 + sqrt(bend / 2)) * scaling[i] * scaling[k]
+                stacked[steps + i - offset, k - offset] = entry / sqrt(scaling[head])
+    # An iterate on the boundary gives NaN, which QR refuses and `advance` detects.
+    upper = np.linalg.qr(stacked)[1] if np.isfinite(stacked.sum()) else stacked * np.nan
+    for i in range(size):
+        for k in range(i + 1):
+            out[i, k] = 1 / upper[k, i] if i == k else upper[k, i]
+
+
+@kernel
+def _cholesky_solve(cholesky: Floats, vector: Floats) -> None:
+    for i in range(len(vector)):
+        entry = vector[i]
+        for k in range(i):
+            entry -= cholesky[i, k] * vector[k]
+        vector[i] = entry * cholesky[i, i]
+    for i in range(len(vector) - 1, -1, -1):
+        vector[i] = entry = vector[i] * cholesky[i, i]
+        for k in range(i):
+            vector[k] -= cholesky[i, k] * entry
 
 
 @kernel
@@ -139,27 +189,10 @@ def _eliminate_orthant(problem: Problem, factors: Factors, aim: Floats) -> Float
 
 
 @kernel
-def _solve_cones(
-    cones: Ints, factors: Factors, aim: Floats, change: Floats, slack: Floats, dual: Floats
+def _fill_cones(
+    cones: Ints, scaling: Floats, aim: Floats, change: Floats, slack: Floats, dual: Floats
 ) -> None:
-    """Turn `change` from `Y' forward` into the coefficients' step, and fill in the cones' steps."""
-    scaling, cholesky = factors.scaling, factors.cholesky
-    for j in range(len(cones) - 1):
-        head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
-        bend, along = _bend(scaling, head, end), 0.0
-        for i in range(head + 1, end):
-            along += bend * scaling[i] * aim[i]
-        for i in range(head + 1, end):
-            change[i - offset] += (aim[i] - along * scaling[i]) / scaling[head]
-    for i in range(len(change)):
-        entry = change[i]
-        for k in range(i):
-            entry -= cholesky[i, k] * change[k]
-        change[i] = entry * cholesky[i, i]
-    for i in range(len(change) - 1, -1, -1):
-        change[i] = entry = change[i] * cholesky[i, i]
-        for k in range(i):
-            change[k] -= cholesky[i, k] * entry
+    """The cones' steps that go with this `change` of the coefficients."""
     for j in range(len(cones) - 1):
         head, end, offset = cones[j], cones[j + 1], cones[0] + j + 1
         bend, along = _bend(scaling, head, end), 0.0
@@ -172,23 +205,22 @@ def _solve_cones(
 
 
 @kernel
-def _recover_orthant(
+def _fill_orthant(
     problem: Problem,
     factors: Factors,
     aim: Floats,
-    forward: Floats,
-    fitted: Floats,
+    rest: Floats,
     slack: Floats,
     dual: Floats,
 ) -> None:
-    """Solve for the prices by `L'`, and fill in the orthant's steps."""
+    """The orthant's steps, from `rest`, which is `L'` times the prices' step."""
     before, bound, scaling = problem.before, problem.bound, factors.scaling
     steps, rows = len(before), len(bound)
     inverse, kept, on_rows, price = factors.inverse, factors.kept, np.zeros(rows), 0.0
     for k in range(steps - 1, -1, -1):
         if k + 1 < steps and before[k + 1] != before[k] + 1:
             price = 0.0
-        rise = (forward[k] - fitted[k]) * inverse[k] - kept[k] * price
+        rise = rest[k] * inverse[k] - kept[k] * price
         price += rise
         on_rows[before[k]], on_rows[before[k] + 1] = price, -rise
         dual[k] = price / 2
