@@ -7,6 +7,7 @@ noise added to its right-hand side.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -145,7 +146,8 @@ class _Law:
         adjoints = {lag: matrix.T.tocsr() for lag, matrix in self.taps.items()}
 
         def residuals(signals: Floats) -> Floats:
-            return sum((m @ signals)[:, depth - lag : length - lag] for lag, m in self.taps.items())
+            parts = ((m @ signals)[:, depth - lag : length - lag] for lag, m in self.taps.items())
+            return reduce(np.add, parts)
 
         def pull(weighted: Floats) -> Floats:
             weighted, forces = weighted * table.real[depth:], np.zeros(values.shape)
@@ -161,7 +163,7 @@ class _Law:
         misfit = self._weighted(self.offsets[:, None] - residuals(values), -1)
         gradient = pull(misfit + self._weighted(noise[:, depth:], -0.5))
         gradient += padding * (noise.take(cells) - values.take(cells))
-        diagonal = sum(matrix.power(2).sum(axis=0) for matrix in self.taps.values())
+        diagonal = np.sum([matrix.power(2).sum(axis=0) for matrix in self.taps.values()], axis=0)
         scales = 1 / np.sqrt(diagonal[cells // length] / self.bulk + padding)
         system = LinearOperator(
             (len(cells), len(cells)), lambda step: scales * curvature(scales * step), dtype=float

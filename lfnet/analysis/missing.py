@@ -102,7 +102,7 @@ def _choose(series: Series) -> Choice:
     possible = series.positions >= _TYPICAL_ORDER
     complete = np.count_nonzero(possible & ~np.isnan(series.values).any(axis=1))
     usable = len(usable_rows(series, _TYPICAL_ORDER))
-    share = usable / max(np.count_nonzero(possible), 1)
+    share = usable / max(int(possible.sum()), 1)
     few = usable >= 0.8 * complete and (share >= 0.7 or (share >= 0.3 and usable >= 100))
     reason = f"{share:.0%} of rows are complete, with the {_TYPICAL_ORDER} before them"
     return Choice("gaps", "complete" if few or not possible.any() else "fill", reason)

@@ -77,8 +77,8 @@ def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0
     train = series.take(np.arange(cut))
     try:
         model = fit(train).model
-    except InputError as error:
-        raise InputError(f"with the last {share:.0%} of rows held out, {error}") from None
+    except InputError as refusal:
+        raise InputError(f"with the last {share:.0%} of rows held out, {refusal}") from None
     seen, sampled = model.sampling.apply(train), model.sampling.apply(series)
     rows = []
     for equation in model.equations:

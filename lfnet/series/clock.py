@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats, Ints, Mask
+from lfnet.errors import InputError
 
 _DAY = 86_400.0
 _HOLIDAYS = 2  # weekdays in a row on which a market may be shut without it being a gap
@@ -39,6 +40,7 @@ def spacing(times: pd.Index, runs: Ints) -> Spacing:
         return Spacing("1", skips)
     ticks = _ticks(times)
     intervals = np.diff(ticks)[inner]
+    _require_one_rate(intervals, runs[inner])
     step = float(np.quantile(intervals, 0.5, method="lower"))
     daily = isinstance(times, pd.DatetimeIndex) and abs(step / _DAY - 1) < 0.1
     if daily and (business_days := _business_days(times, ticks)) is not None:
@@ -56,6 +58,20 @@ def label(time: object) -> str:
     if isinstance(time, float):
         return f"{time:.12g}"
     return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else str(time)
+
+
+def _require_one_rate(intervals: Floats, runs: Ints) -> None:
+    """A lag must be the same length of time in every run."""
+    if runs[0] == runs[-1] or intervals.max() < 1.8 * intervals.min():
+        return
+    by_run = pd.Series(intervals).groupby(runs)
+    long_enough = by_run.size() >= 10
+    shortest, usual = by_run.quantile(0.1)[long_enough], by_run.median()[long_enough]
+    if shortest.max() > 1.8 * usual.min():
+        raise InputError(
+            f"the time step of run {shortest.idxmax() + 1} is {shortest.max() / usual.min():.3g} "
+            f"times that of run {usual.idxmin() + 1}; bring them to one step with --resample"
+        )
 
 
 def _ticks(times: pd.Index) -> Floats:

@@ -48,6 +48,20 @@ def counts(values: Floats, tolerance: float = 0.35) -> bool:
         return bool(np.mean(np.abs(steps / np.median(steps) - 1) <= tolerance) >= 0.8)
 
 
+def _orders_rows(values: Floats, *, loosely: bool) -> bool:
+    """Whether numbers could be times that are unevenly spaced, or even but shuffled."""
+    distinct, steps = np.unique(values), np.diff(values)
+    if not loosely:
+        return len(distinct) == len(values) > 4 and bool(
+            (steps > 0).all() or counts(distinct, 1e-6)
+        )
+    if len(distinct) < min(3, len(values)):
+        return False
+    one_way = max((steps >= 0).sum(), (steps <= 0).sum()) >= 0.9 * len(steps)
+    on_grid = len(distinct) == len(values) or (distinct % 1 == 0).all()
+    return bool(one_way or (on_grid and counts(distinct, 1e-6)))
+
+
 @dataclass
 class Columns:
     """The columns of a table that have not been given a role yet.
@@ -183,10 +197,8 @@ class Columns:
             return True
         if not (named or short):
             return len(values) > 4 and bool(np.diff(values).all()) and counts(values, 1e-6)
-        distinct = len(np.unique(values))
-        if first and (named or name == "t") and distinct == len(values):
-            return bool(named) or counts(np.sort(values)) or bool((np.diff(values) > 0).all())
-        return counts(values) or bool(first and named and distinct > 2)
+        with np.errstate(invalid="ignore"):
+            return counts(values) or (first and _orders_rows(values, loosely=bool(named)))
 
     def _times(self, name: str) -> pd.Index:
         column = self.take(name)
@@ -202,7 +214,9 @@ class Columns:
             raise self.fault(name, column.isna(), "{} is not a time; correct it or remove the row")
         if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**62:
             column = column.astype(np.int64)
-        return pd.Index(column.to_numpy() if column.dtype.kind in "if" else column, name=name)
+        return pd.Index(column.to_numpy() if column.dtype.kind in "if" else column).rename(
+            None if _ROW_NAME.fullmatch(name) else name
+        )
 
     def _with_clock(self, dated: list[str]) -> pd.Index:
         """The first column of dates, plus the time of day where that has a column of its own."""

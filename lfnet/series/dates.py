@@ -119,9 +119,10 @@ def _reordered(text: pd.Series, first: str, order: str) -> pd.Series:
 
 def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
     """The cells that are not dates, the steps far longer than usual, and whether years pass."""
-    steps = dates.dt.normalize().drop_duplicates().sort_values().diff().dt.days.dropna()
-    usual = steps.median() if len(steps) else 0
-    return int(dates.isna().sum()), int((steps > 6 * usual).sum()), bool(usual > 300)
+    steps = dates.drop_duplicates().sort_values().diff()
+    days = dates.dt.normalize().drop_duplicates().sort_values().diff()
+    skips = sum(int((each > 6 * each.median()).sum()) for each in (steps, days))
+    return int(dates.isna().sum()), skips, bool(days.median() > pd.Timedelta(days=300))
 
 
 def _durations(text: pd.Series, first: str) -> pd.Series:

@@ -71,6 +71,8 @@ def _cell_text(cell: object) -> str:
 def _parquet(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
     with _opening("Parquet"):
         frame = pd.read_parquet(path)
+    if options.transpose and frame.size and frame.dtypes.iloc[0].kind == "O":
+        frame = frame.set_index(frame.columns[0])
     return frame.T if options.transpose else frame
 
 

@@ -22,7 +22,7 @@ COMMENT = "#"
 _SEPARATORS = "\t;|, "
 _PROBED_LINES, _PROBED_CHARACTERS = 300, 2000
 _PROBED_TEXT = 2**22
-_MOST_CELLS = 2**29
+_MOST_CELLS, _MOST_COLUMNS = 2**29, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def split_text(text: str, separator: str | None = None) -> Grid:
         text = text.replace(separator + ' "', separator + '"')
     try:
         return _split(text, separator)
-    except (csv.Error, pa.ArrowInvalid, ValueError) as error:
+    except (csv.Error, pa.ArrowInvalid) as error:
         reason = str(error).splitlines()[0][:80]
         raise InputError(f"cannot split it into cells ({reason}); check its quotes") from None
 
@@ -112,6 +112,7 @@ def _split(text: str, separator: str) -> Grid:
     head = islice(csv.reader(io.StringIO(text[:_PROBED_TEXT]), delimiter=separator), _PROBED_LINES)
     widths = Counter(len(row) for row in head if len(row) > 1)
     width = max(widths, key=lambda width: width * widths[width], default=1)
+    _require_room(1, width)
     odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -156,5 +157,8 @@ def _refuse_open_quote(columns: list[pa.Array], separator: str) -> None:
 
 
 def _require_room(rows: int, columns: int) -> None:
-    if rows * columns > _MOST_CELLS:
-        raise InputError(f"{rows} rows by {columns} columns is over {_MOST_CELLS} cells")
+    if columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
+        raise InputError(
+            f"a row of {columns:,} cells passes the limit of {_MOST_COLUMNS:,} columns or "
+            f"{_MOST_CELLS:,} cells in all; check the separator, or save the table as Parquet"
+        )

@@ -35,11 +35,11 @@ def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
     cells = [cell for cell in row if cell]
     if not (later and len(cells) > 1 and _distinct(row) and all(map(str.isdigit, cells))):
         return False
-    if not row[0] and cells == [str(place) for place in range(len(cells))]:
-        return True
+    if (not row[0] or len(cells) > 2) and cells == [str(place) for place in range(len(cells))]:
+        return not row[0] or not _goes_on(row, later)
     below = [other[column] for other in later for column in pattern.valued[1:] if row[column]]
     decimals = sum(cell.lstrip("-").isdigit() for cell in below) < len(below) / 5
-    return decimals and not evenly_spaced([row[0], *(other[0] for other in later[:4])])
+    return decimals and not _goes_on(row, later)
 
 
 def column_names(grid: Grid, header: list[int], start: int) -> list[str]:
@@ -55,6 +55,11 @@ def column_names(grid: Grid, header: list[int], start: int) -> list[str]:
     if given == width - 1 and grid.columns[width - 1][start].as_py().strip():
         return ["", *names[:-1]]  # R leaves its row names without a heading
     return [names[0].removeprefix(COMMENT).strip() or names[0], *names[1:]]
+
+
+def _goes_on(row: Row, later: list[Row]) -> bool:
+    """Whether the first column counts on evenly from this row."""
+    return evenly_spaced([row[0], *(other[0] for other in later[:4])])
 
 
 def _could_name(row: Row, pattern: RowPattern) -> bool:
@@ -98,7 +103,7 @@ def _tell_apart(upper: Row, lower: Row) -> bool:
 
 def _joined(upper: Row, lower: Row) -> Row:
     """A merged cell of the upper row stands over the empty ones to its right."""
-    spread = accumulate(upper, lambda left, cell: cell or left)
+    spread: list[str] = list(accumulate(upper, lambda left, cell: cell or left))
     return [
         f"{group}_{name}" if group and name else name or own
         for group, own, name in zip(spread, upper, lower, strict=True)

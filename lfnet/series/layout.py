@@ -52,7 +52,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
     names, body = column_names(grid, header, start), grid.take(np.arange(start, stop))
     dividers = _dividers(body, top, pattern)
     body = body.take(np.flatnonzero(~dividers))
-    return Layout(_frame(body, names, notes), np.cumsum(dividers)[~dividers], notes)
+    return Layout(_frame(body, names, notes), np.cumsum(dividers, dtype=np.intp)[~dividers], notes)
 
 
 def _turned(grid: Grid) -> Grid:
@@ -145,8 +145,8 @@ def _dividers(body: Grid, header: Row, pattern: RowPattern) -> Mask:
 
 def _frame(body: Grid, names: list[str], notes: list[str]) -> pd.DataFrame:
     """Name the columns that hold something, and refuse rows that are longer than the rest."""
-    columns, rows = [], len(body.numbers)
-    short = np.zeros(rows, dtype=bool)
+    columns: list[tuple[str, pa.Array]] = []
+    short = np.zeros(len(body.numbers), dtype=bool)
     for place, (name, column) in enumerate(zip(names, body.columns, strict=True)):
         if not name and not _filled(column).any():
             continue

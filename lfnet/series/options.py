@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import punctuation
 
 from lfnet.errors import InputError, unknown
 
+_SEPARATORS = {"\t", " ", *punctuation} - {'"'}
 TRANSFORMS = ("difference", "log_returns", "log")
 
 
@@ -53,5 +55,7 @@ class ReadOptions:
             raise InputError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")
-        if self.separator and not (len(self.separator) == 1 and self.separator.isascii()):
-            raise InputError(f"the separator must be one character or tab, not {self.separator!r}")
+        if self.separator and self.separator not in _SEPARATORS:
+            raise InputError(
+                f"the separator must be tab, a space or a punctuation mark, not {self.separator!r}"
+            )

@@ -48,7 +48,7 @@ def _read_file(path: Path, options: ReadOptions) -> pd.DataFrame:
         content = open_file(path, options, notes)
         if isinstance(content, pd.DataFrame):
             content.attrs = {"notes": tuple(notes)}
-            return tidy_frame(content, options)
+            return tidy_frame(content, options, from_file=True)
         layout = find_table(content, options)
         decimal = "." if content.separator == "," else None
         columns = Columns(layout.frame, options, decimal, from_file=True)

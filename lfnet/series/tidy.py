@@ -22,8 +22,10 @@ _SENTINELS = (-999.0, -999.9, -999.99, -999.25, -9999.0, -9999.9, -99999.0, -99.
 _MOST_PIVOTED_CELLS = 2**29
 
 
-def tidy_frame(frame: pd.DataFrame, options: ReadOptions | None = None) -> pd.DataFrame:
-    """Tidy a user's own DataFrame, whose times are in its index or in a column."""
+def tidy_frame(
+    frame: pd.DataFrame, options: ReadOptions | None = None, *, from_file: bool = False
+) -> pd.DataFrame:
+    """Tidy a DataFrame, whose times are in its index or in a column."""
     notes = frame.attrs.get("notes", ())
     names = ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
     require_distinct(names)
@@ -40,7 +42,7 @@ def tidy_frame(frame: pd.DataFrame, options: ReadOptions | None = None) -> pd.Da
         levels = [str(name or f"level_{level}") for level, name in enumerate(index.names)]
         require_distinct([*levels, *names])
         frame = frame.reset_index(names=levels)
-    columns = Columns(frame, options or ReadOptions())
+    columns = Columns(frame, options or ReadOptions(), from_file=from_file)
     return tidy(columns, list(notes) if isinstance(notes, tuple) else [], times=times)
 
 
@@ -114,7 +116,7 @@ def _row_numbers(
 ) -> pd.Index:
     """Row labels that rise show where rows were dropped. In any other order they say nothing."""
     candidates = [pd.Index(values, name=name or None) for name, values in counters.items()]
-    if not columns.from_file and columns.frame.index.dtype.kind in "iu":
+    if columns.frame.index.name is None and columns.frame.index.dtype.kind in "iu":
         candidates.append(columns.frame.index)
     joins = False if runs is None else runs[1:] != runs[:-1]
     for labels in candidates if columns.options.time is None else []:
@@ -179,7 +181,10 @@ def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray 
     if not repeats.any():
         return
     row = int(repeats.argmax())
-    remedy = "remove the repeats, average them with --resample, or give each recording a run column"
+    remedy = (
+        "remove the repeats, average them with --resample, give each recording a run column, "
+        "or name the right time column with --time"
+    )
     if repeats.mean() > 0.25:
         spread = {name: columns.frame[name].astype(str) for name in columns.unused[:30]}
         for name in sorted(spread, key=lambda name: spread[name].nunique())[:10]:
@@ -191,7 +196,7 @@ def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray 
                 )
                 break
     rows = columns.frame.index
-    place = f"{rows.name} {rows[row]}" if columns.from_file else f"row {row + 1}"
+    place = f"{rows.name} {rows[row]}" if rows.name else f"row {row + 1}"
     raise InputError(f"{place}: the timestamp {label(times[row])} is repeated; {remedy}")
 
 

@@ -71,6 +71,7 @@ def test_rows_are_sorted_by_time_but_not_by_row_label():
 def test_signals_with_names_like_times_stay_signals():
     data = table(40, ["T", "a", "t", "n"]).assign(step=np.arange(40) // 20)
     assert as_series(data).names == ("T", "a", "t", "n", "step")
+    assert as_series(table(40, ["MS", "day"])).names == ("MS", "day")
 
 
 @pytest.mark.parametrize("frequency", ["D", "B", "MS", "ME", "QE", "YE", "W", "h", "100ms"])
@@ -152,6 +153,7 @@ def test_groups(tmp_path):
         ),
         (table(5, "aba"), "'a' is repeated"),
         (table([0.0, 1.0, 1.0]), "timestamp 1 is repeated"),
+        ([table(np.arange(20) / 10), table(20)], "step of run 2 is 10 times that of run 1"),
         (table(5).assign(b=1), "two different signals"),
         (np.zeros((2, 3, 4)), r"shape \(2, 3, 4\)"),
         (np.zeros((0, 3)), "no rows"),

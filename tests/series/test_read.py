@@ -178,6 +178,8 @@ def test_typed_formats(tmp_path):
     np.save(tmp_path / "a.npy", VALUES)
     assert_same(read_series(tmp_path / "a.npy"), pd.DataFrame(VALUES, columns=["0", "1"]))
     seconds = np.arange(16) / 2
+    np.save(tmp_path / "b.npy", np.c_[seconds, VALUES])
+    assert read_series(tmp_path / "b.npy").index.tolist() == seconds.tolist()
     savemat(tmp_path / "a.mat", {"y": VALUES.T, "t": seconds, "names": ["pump", "tank"]})
     savemat(tmp_path / "b.mat", {"log": {"t": seconds, "pump": VALUES[:, 0], "tank": VALUES[:, 1]}})
     with pytest.raises(InputError, match="--transpose"):
