@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,12 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set LFNET_TEST_DATA to a folder of the public data sets")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_downloads():
+    """Downloads go to a loopback port that is ours and refuses them."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("LFNET_DATA_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield

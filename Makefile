@@ -1,0 +1,57 @@
+# Every target sets up .venv first. `make help` lists them.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SPECS := $(filter-out radius,$(basename $(notdir $(wildcard configs/*.yaml))))
+
+.PHONY: help demo test lint paper paper-quick figures bench
+
+help:
+	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ $(VENV)/installed
+
+demo: $(VENV)/installed ## Run a small experiment: a table, and out/radius/jaccard.png
+	$(BIN)/lfnet sweep radius --out out/radius
+
+test: $(VENV)/installed-dev ## Run the tests
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: $(VENV)/installed-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+paper: $(VENV)/installed ## Rerun every experiment into results/; resumes if stopped
+	for spec in $(SPECS); do \
+	  $(BIN)/lfnet sweep $$spec --out results/$$spec --skip-missing $(FLAGS) || exit; \
+	done
+	$(BIN)/python scripts/reproduction.py
+
+paper-quick: $(VENV)/installed ## The same with few trials, into out/quick, and check the orderings
+	for spec in $(SPECS); do \
+	  $(BIN)/lfnet sweep $$spec --out out/quick/$$spec --skip-missing --quick --fresh || exit; \
+	done
+	$(BIN)/python scripts/check_orderings.py out/quick
+
+figures: $(VENV)/installed ## Redraw the figures, tables and generated pages from the CSVs
+	for spec in $(SPECS); do $(BIN)/lfnet plot results/$$spec || exit; done
+	$(BIN)/python scripts/reproduction.py
+
+bench: $(VENV)/installed-bench ## Measure speed into results/benchmarks; DATA=folder adds accuracy
+	$(BIN)/python scripts/bench_leaders.py
+	$(BIN)/python scripts/bench_network.py
+	$(BIN)/python scripts/bench_interfaces.py
+	$(BIN)/python scripts/bench_runner.py
+	$(if $(DATA),$(BIN)/python scripts/bench_peers.py $(DATA))
+	$(BIN)/python scripts/reproduction.py

@@ -1,0 +1,231 @@
+"""Time every method and solver through Python and the command line, with peak memory.
+
+    python scripts/bench_interfaces.py [methods] [budgets]
+
+Each measurement is a process of its own. In Python the clock runs over one call, once its imports
+and kernels are loaded. On the command line it runs over the whole process, from reading the CSV
+file to writing the report. Times are wall seconds, with every core allowed. Needs Linux or macOS.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+import lfnet
+from lfnet.experiments.generators.leader_follower import LeaderFollower
+from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.study import DomainSettings
+from lfnet.leaders.options import METHODS, SOLVERS
+from lfnet.network import options as network
+
+# (signals, samples, leaders)
+LEADER_SIZES = {"small": (10, 30, 2), "paper": (30, 30, 4), "large": (300, 300, 4)}
+NETWORK_SIZES = {"small": (5, 50), "paper": (22, 250), "large": (220, 2500)}
+LIMIT = 30.0
+COMMAND = [sys.executable, "-m", "lfnet"]
+
+
+def measure(command, limit=LIMIT, **environment):
+    """A process's wall seconds, peak megabytes and output; NaN if it is stopped at the limit."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            map(str, command), stdout=output, stderr=output, env=os.environ | environment
+        )
+        timer = threading.Timer(limit, process.terminate)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        timer.cancel()
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        text = output.read()
+    if seconds >= limit:
+        return np.nan, np.nan, ""
+    if status:
+        raise RuntimeError(f"{command} failed:\n{text}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), text
+
+
+def in_python(job, *arguments, limit=LIMIT):
+    command = [sys.executable, __file__, "--job", json.dumps([job, *arguments])]
+    _, megabytes, text = measure(command, limit)
+    return float(text.split()[-1]) if text else np.nan, megabytes
+
+
+def fit_job(model, file, settings):
+    """Runs in the child. A fit of a small corner of the table loads what the timed one needs."""
+    table, fit = lfnet.read_series(file), getattr(lfnet, f"fit_{model}")
+    for part in table.iloc[:30, :8], table:
+        own = dict(settings)
+        if "domain" in own:
+            is_whole = part is table
+            own["domain"] = (
+                lfnet.read_domain(own["domain"], table.columns) if is_whole else lfnet.Ball(0, 0.1)
+            )
+            own["target"] = own.get("target") and (own["target"] if is_whole else part.columns[0])
+        start = time.perf_counter()
+        fit(part, **own)
+    return time.perf_counter() - start
+
+
+def relax_job(problem, size, seed):
+    for count in 20, size:
+        sizes = {"signals": count + (problem == "single"), "leaders": (count + 10) // 20}
+        domain = DomainSettings(type="ellipsoid", radius=0.5)
+        sample = LeaderFollower(samples=count, **sizes).generate(rng(seed), problem, domain)
+        settings = {"domain": sample.domain, "target": sample.target, "tol": 0.05}
+        start = time.perf_counter()
+        found = lfnet.relax(sample.series, order=2, max_leaders=sizes["leaders"], **settings)
+    assert found.status == "optimal"
+    return time.perf_counter() - start
+
+
+def rng(seed):
+    return np.random.default_rng(seed)
+
+
+def write_series(sample, path):
+    table = pd.DataFrame(sample.series.values, columns=sample.series.names)
+    table.to_csv(path, index_label="time", float_format="%.7g")
+    return str(path)
+
+
+def leader_files(folder, seed, signals, samples, leaders):
+    """The table, a file with the true links' balls and one ball for the rest, and a follower."""
+    generator = LeaderFollower(signals=signals, samples=samples, leaders=leaders)
+    sample = generator.generate(rng(seed), "shared", DomainSettings(radius=0.5))
+    number = sample.series.names.index
+    pairs = [
+        {"source": source, "target": target, "type": "ball", "radius": 0.5}
+        | {"center": sample.domain.center[number(source), number(target)].tolist()}
+        for source, target in sample.links.to_numpy()
+    ]
+    default = {"type": "ball", "center": [0.6, 0.6, 0.5], "radius": 0.5}
+    (folder / "domain.yaml").write_text(yaml.safe_dump({"default": default, "pairs": pairs}))
+    return (
+        write_series(sample, folder / "series.csv"),
+        str(folder / "domain.yaml"),
+        pairs[0]["target"],
+    )
+
+
+def network_file(folder, seed, nodes, samples):
+    generator = SparseNetwork(nodes=nodes, samples=samples, disturbance=0.1)
+    return write_series(generator.generate(rng(seed), "network", None), folder / "series.csv")
+
+
+def on_command_line(model, file, settings, limit=LIMIT, **environment):
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items() if value]
+    with tempfile.TemporaryDirectory() as out:
+        command = [*COMMAND, "fit", file, "--model", model, "--out", out, *flags]
+        return measure(command, limit, **environment)[:2]
+
+
+def both_ways(model, file, settings, limit=LIMIT):
+    python = in_python("fit", model, file, settings, limit=limit)
+    command = (
+        (np.nan, np.nan) if np.isnan(python[0]) else on_command_line(model, file, settings, limit)
+    )
+    columns = ["python_seconds", "python_megabytes", "cli_seconds", "cli_megabytes"]
+    return dict(zip(columns, python + command, strict=True))
+
+
+def method_rows(folder, seed):
+    """Solvers run the relaxation to a gap of 5%, and methods run on the default solver."""
+    for size, (signals, samples, leaders) in LEADER_SIZES.items():
+        file, domain, follower = leader_files(folder, seed, signals, samples, leaders)
+        told = {"order": 2, "max_leaders": leaders, "domain": domain}
+        rounded = [name for name in METHODS if name not in ("auto", "true_leaders", "relaxation")]
+        cases = {name: told | {"method": name} for name in rounded} | {
+            f"relaxation, {name}": told | {"method": "relaxation", "solver": name, "tol": 0.05}
+            for name in SOLVERS
+            if name != "auto"
+        }
+        for problem, target in ("one output", follower), ("coupled", None):
+            for name, settings in ({"auto": {}} | cases).items():
+                row = both_ways("leaders", file, settings | {"target": target})
+                yield {"problem": problem, "method": name, "size": size} | row
+    for size, (nodes, samples) in NETWORK_SIZES.items():
+        file = network_file(folder, seed, nodes, samples)
+        cases = {name: {"method": name, "order": name != "auto" and 2} for name in network.METHODS}
+        cases["reweighted, cvxpy"] = cases["reweighted"] | {"solver": "cvxpy"}
+        for name, settings in cases.items():
+            row = both_ways(
+                "network", file, {key: value for key, value in settings.items() if value}
+            )
+            yield {"problem": "network", "method": name, "size": size} | row
+
+
+def budget_rows(folder, seed):
+    def row(work, python=(np.nan, np.nan), command=(np.nan, np.nan)):
+        columns = ["python_seconds", "python_megabytes", "cli_seconds", "cli_megabytes"]
+        return {"work": work} | dict(zip(columns, python + command, strict=True))
+
+    yield row("lfnet --help", command=min(measure([*COMMAND, "--help"])[:2] for _ in range(3)))
+    file, domain, _ = leader_files(folder, seed, 30, 300, 4)
+    told = {"order": 2, "max_leaders": 4, "domain": domain}
+    for name, model, settings in [
+        ("default leader fit", "leaders", {}),
+        ("default network fit", "network", {}),
+        ("rollout", "leaders", told | {"method": "rollout"}),
+        ("exact", "leaders", told | {"method": "exact"}),
+        ("reweighted", "network", {"method": "reweighted", "order": 2}),
+    ]:
+        with tempfile.TemporaryDirectory() as cache:
+            for run in "first run, compiling", "later runs":
+                found = on_command_line(model, file, settings, 120, NUMBA_CACHE_DIR=cache)
+                yield row(f"{name}, 30 by 300, {run}", command=found)
+    for problem, size, name in ("single", 3500, "one output, K"), ("shared", 500, "coupled, N"):
+        yield row(
+            f"relax to 5%, {name} = {size}", in_python("relax", problem, size, seed, limit=240)
+        )
+    for signals, samples in (2000, 5000), (50, 20_000), (50, 200_000):
+        sample = LeaderFollower(signals=signals, samples=samples, snr_db=10).generate(
+            rng(seed), "single", None
+        )
+        found = both_ways("leaders", write_series(sample, folder / "series.csv"), {}, 240)
+        yield {"work": f"default leader fit, {signals} by {samples}"} | found
+    for nodes, samples in (500, 5000), (25, 20_000), (25, 200_000):
+        found = both_ways("network", network_file(folder, seed, nodes, samples), {}, 240)
+        yield {"work": f"default network fit, {nodes} by {samples}"} | found
+
+
+PARTS = {"methods": method_rows, "budgets": budget_rows}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--out", type=Path, default=Path("results/benchmarks"))
+    parser.add_argument("--seed", type=int, default=7000)
+    parser.add_argument("--job", type=json.loads, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.job:
+        job, *rest = arguments.job
+        print({"fit": fit_job, "relax": relax_job}[job](*rest))
+        return
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    for part in arguments.parts:
+        rows = []
+        with tempfile.TemporaryDirectory() as folder:
+            for row in PARTS[part](Path(folder), arguments.seed):
+                print(
+                    *(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()), flush=True
+                )
+                rows.append(row)
+        path = arguments.out / f"interfaces_{part}.csv"
+        pd.DataFrame(rows).to_csv(path, index=False, float_format="%.4g")
+
+
+if __name__ == "__main__":
+    main()
