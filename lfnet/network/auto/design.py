@@ -56,7 +56,7 @@ class Signals:
     @cached_property
     def gappy(self) -> Mask:
         """(columns,): which have an empty cell."""
-        return self.empty.any(axis=1)
+        return self.empty.sum(axis=1) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ class Design:
         gappy = chosen[self.signals.gappy[self.regressors.columns[chosen]]]
         if len(gappy) == 0:
             return np.ones(len(self.rows), dtype=bool)
-        return ~self.at(self.signals.empty, gappy, self.rows).any(axis=0)
+        return self.at(self.signals.empty, gappy, self.rows).sum(axis=0) == 0
 
     def centred(self, chosen: Ints) -> Floats:
         """The products of the `chosen` lagged columns, with their means removed."""

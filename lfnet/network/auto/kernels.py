@@ -18,10 +18,10 @@ from lfnet.jit import kernel
 RIDGE = 1e-12
 NOISE_FLOOR = 1e-9
 _MAX_PASSES = 12
-# The fewest rows between jumps. To come closer, a jump must explain a decisive share of what is
-# left, or, to be tried by force, a promising one.
+# The fewest rows between jumps. To come closer, a jump must gain several times its price or, to be
+# tried by force, explain a promising share of what is left.
 SPACING = 3
-_DECISIVE, _PROMISING = 0.9, 0.2
+_DECISIVE, _PROMISING = 6, 0.2
 # A shorter pulse is judged as if spread over this many rows, so that an outlier is not one.
 _BRIEFEST_PULSE = 8
 # What a term has in place of an agent if it is a jump.
@@ -269,11 +269,11 @@ def _best_link(
 
 @kernel
 def _best_jump(
-    data: Regressors, target: Target, factor: Factor, first: int, stop: int, decisive: float
+    data: Regressors, target: Target, factor: Factor, first: int, stop: int, enough: float
 ) -> tuple[float, int]:
     """The gain beyond its price, and the regressor, of the best step among `places[first:stop]`.
 
-    To come within `SPACING` of another, it must explain the `decisive` share of what is left.
+    Explaining `enough` of what is left lets a step come within `SPACING` of another.
     """
     lagged, own, rows = len(data.lags), data.starts[target.agent], len(target.rows)
     white, places, shares = factor.cross.copy(), target.places, np.zeros(len(target.places))
@@ -284,6 +284,7 @@ def _best_jump(
             shares[at] += row[lagged + at] ** 2 / (length * row[own + column])
         for later in range(column + 1, len(white)):
             _add_scaled(white[later], -white[later, own + column] / row[own + column], row)
+    decisive = min(enough, 1 - np.exp(-_DECISIVE * target.jump_price / rows))
     for chosen in range(factor.size[0]):
         place = factor.pivots[chosen] - lagged
         for at in range(max(place - SPACING, 0), min(place + SPACING, len(places))):
@@ -371,7 +372,7 @@ def settle(
     taken = np.zeros(len(data.starts) + 1, dtype=np.intp)  # the last entry stands for JUMP
     for at in range(count):
         taken[terms[at, 0]] = 1
-    unchanged, first_place = 0, np.intp(0)  # a literal would compile `_best_jump` twice
+    unchanged = 0
     for _ in range(_MAX_PASSES):
         visited, kept = 0, 0
         while True:
@@ -381,9 +382,7 @@ def settle(
                 _pop(data, target, factor, old_stop - old_first)
                 taken[agent] = 0
             gain, agent, first, stop = _best_link(data, target, factor, taken, gains[kept])
-            jump_gain, step = _best_jump(
-                data, target, factor, first_place, len(target.places), _DECISIVE
-            )
+            jump_gain, step = _best_jump(data, target, factor, 0, len(target.places), 1.0)
             if jump_gain > gain:
                 gain, agent, first, stop = jump_gain, JUMP, step, step + 1
             if gain > 0:

@@ -19,10 +19,13 @@ def link_evidence(design: Design, nodes: list[Node]) -> Floats:
     stand in for a factor that many share; the dense model spreads that role thinly over them all.
     """
     sparse = np.column_stack([_sparse_evidence(node) for node in nodes])
-    if not 0 < design.order * len(design.signals.values) <= _MOST_DENSE_COLUMNS:
+    columns = design.order * len(design.signals.values)
+    if not 0 < columns <= _MOST_DENSE_COLUMNS:
         return sparse
     prices = np.column_stack([node.target.prices[:, 0, 0] for node in nodes])
-    return (sparse + _dense_gains(design) - prices) / 2
+    # With dozens of rows a column, sparsity has little left to offer.
+    weight = np.clip(len(design.rows) / (15 * columns), 1, 2)
+    return (sparse + weight * (_dense_gains(design) - prices)) / (1 + weight)
 
 
 def _sparse_evidence(node: Node) -> Floats:
