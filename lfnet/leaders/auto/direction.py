@@ -19,9 +19,13 @@ _FALSE_ALARM = 0.01
 _SPIKES, _ORDINARY = 2, 2.0
 
 
-def threshold(tests: int) -> float:
-    """The evidence that chance reaches in one of `tests` only once in a hundred tables."""
-    return -NormalDist().inv_cdf(_FALSE_ALARM / max(tests, 2))
+def threshold(tests: int, spare_rows: float = 1e9) -> float:
+    """The evidence that chance reaches in one of `tests` only once in a hundred tables.
+
+    It is a quantile of Student's t, by Wallace's approximation.
+    """
+    normal = NormalDist().inv_cdf(_FALSE_ALARM / max(tests, 2))
+    return float(np.sqrt(spare_rows * np.expm1(normal**2 / spare_rows)))
 
 
 class Direction:
@@ -37,7 +41,7 @@ class Direction:
         )
         self._dual = design @ self._inverse
         self._terms = np.arange(design.shape[1]).reshape(len(leaders), -1, order + 1)
-        self._spare = max(len(design) - signals.widths[leaders].sum() * (order + 1) - 1, 1)
+        self.spare_rows = max(len(design) - signals.widths[leaders].sum() * (order + 1) - 1, 1)
         outputs = _without_spikes(signals, targets)
         self._fits = []
         # Backwards, the oldest sample of each window is the present, and the rest its future.
@@ -86,7 +90,7 @@ class Direction:
         running = scores.cumsum(axis=0)
         windows = np.vstack([running[:span], running[span:] - running[:-span]])
         variance = np.maximum(np.square(windows).sum(axis=0) / span, np.square(scores).sum(axis=0))
-        return np.sqrt(variance * len(self._rows) / self._spare + 1)
+        return np.sqrt(variance * len(self._rows) / self.spare_rows + 1)
 
     def _centre(self, array: Floats) -> Floats:
         return array - array.mean(axis=0) if self._signals.centred else array

@@ -132,9 +132,6 @@ def _estimate(
     rest = np.setdiff1d(np.arange(len(names)), [*roles.leaders, *roles.followers, *indirect])
     together = moving_together(roles, rest)
     alone = set(rest.tolist()).intersection(search.targets.tolist()).difference(*together)
-    if indirect:
-        steps = ", ".join(f"{names[agent]} follows {names[by]}" for agent, by in indirect.items())
-        notes.append(f"Some signals follow only through a chain: {steps}.")
     evidence = dict(sorted(zip(roles.leaders, roles.evidence.tolist(), strict=True)))
     return LeaderEstimate(
         method="auto",

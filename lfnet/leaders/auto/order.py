@@ -20,7 +20,8 @@ def longest_order(signals: Signals) -> int:
     orders = np.arange(1, _LONGEST + 1)
     rows = len(signals.positions) - np.bincount(signals.positions, minlength=_LONGEST).cumsum()
     rows = rows[:_LONGEST]
-    fits = (rows >= 5 * signals.width * (orders + 1)) & (2 * rows >= rows[0])
+    per_tap = np.where(orders > USUAL_ORDER, 6, 4)
+    fits = (rows >= per_tap * signals.width * (orders + 1)) & (2 * rows >= rows[0])
     return int(orders[fits].max(initial=1))
 
 
@@ -61,8 +62,7 @@ def order_costs(
     costs = []
     for order in range(1, longest + 1):
         criterion = Criterion(products, order)
-        single = criterion.pairs(sources, targets).max(axis=0)
-        gains = np.maximum(criterion.together(sources, targets), single)
+        gains = criterion.one_or_all(sources, targets)
         costs.append((criterion.alone[targets] - gains.clip(0)).sum())
     return np.array(costs) + 2 * products.count * np.log(cast.spreads[cast.slots[targets]]).sum()
 

@@ -87,19 +87,21 @@ def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Role
     if not len(linked) or criterion.order == 0:
         return Roles(search, chains, leaders, links, np.zeros(len(leaders)))
     signals, order = criterion.products.signals, criterion.order
-    direction = Direction(signals, leaders, linked, order)
-    lateness = direction.of_followers()
-    if signals.smooth and len(signals.rows(order + 1)) > 2 * criterion.sizes[leaders].sum():
-        # Slow drifts can drown in the levels a delay that is plain in the changes.
-        in_changes = Direction(signals.changes(), leaders, linked, order).of_followers()
-        lateness = np.maximum(lateness, in_changes)
-    vouched_for = links[np.isin(leaders, search.required)].any(axis=0)[linked]
-    after = vouched_for | (lateness > threshold(len(search.candidates) * len(search.targets)))
+    tests = [Direction(signals, leaders, linked, order)]
+    bar = threshold(len(search.candidates) * len(search.targets), tests[0].spare_rows)
+    lateness = tests[0].of_followers()
+    sluggish = criterion.products.sluggish[linked]
+    room = len(signals.rows(order + 1)) > 2 * criterion.sizes[leaders].sum()
+    if room and (sluggish & (lateness < bar)).any():
+        # Inertia and slow drifts can drown, in the levels, a delay that is plain in the changes.
+        tests.append(Direction(signals.changes(), leaders, linked, order))
+        lateness = np.where(sluggish, np.maximum(lateness, tests[1].of_followers()), lateness)
+    after = (lateness > bar) | links[np.isin(leaders, search.required)].any(axis=0)[linked]
     links[:, linked[~after]] = False
     kept = links[:, linked]
     # A signal with one leader speaks for that leader, whatever the leader's other followers say.
     sole = np.where(kept & (kept.sum(axis=0) == 1), lateness, -np.inf).max(axis=1)
-    evidence = np.maximum(direction.of_leaders(kept), sole)
+    evidence = np.max([sole, *(test.of_leaders(kept) for test in tests)], axis=0)
     return Roles(search, chains, leaders, links, evidence, doubted=not after.all())
 
 

@@ -13,8 +13,8 @@ _PATIENCE = 2
 # Only this many members, the weakest, are tried for an exchange.
 _SWAPS = 6
 _NEVER, _ROUNDING = -1e30, 1e-3
-# Smooth signals resemble one another by chance more often, so their links must gain more.
-_SMOOTH_NAMING = 6
+# Sluggish signals resemble one another by chance more often, so their links must gain more.
+_SLUGGISH = 6
 _PAIRS_PER_STEP = 2**15
 
 
@@ -70,7 +70,7 @@ class Search:
         one = (single >= pruned) | ~needed.any(axis=0)
         best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
         gains = np.where(one, single, np.maximum(joint, single))
-        least = self.naming * (_SMOOTH_NAMING if self.criterion.products.signals.smooth else 1)
+        least = self.naming * np.where(self.criterion.products.sluggish[targets], _SLUGGISH, 1)
         links[:, targets] = np.where(one, best, needed) & (gains > least)
         return links
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints
+from lfnet.arrays import Floats, Ints, Mask
 from lfnet.series.lagged import LaggedProducts
 from lfnet.series.series import Series
 
@@ -98,6 +98,13 @@ class Products:
             self.own = self._all[agents, agents]
         else:
             self.own = np.array([self.between([agent], [agent])[0, 0] for agent in agents])
+
+    @property
+    def sluggish(self) -> Mask:
+        """(agents,): whether each was smooth as recorded, or varies more than its changes do."""
+        width = self.signals.width
+        present, past = self.own[:, :width, :width], self.own[:, :width, width : 2 * width]
+        return self.signals.smooth | (np.einsum("aii->a", 2 * past - present) > 0)
 
     def between(self, left: Agents, right: Agents) -> Floats:
         """(left, right, terms, terms)."""
