@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ class Timeline:
     influence: (windows, agents) the squared strengths of a leader's links, averaged over the other
         agents: roughly the share of their variance that it drives. 0 where it does not lead.
     links: every window's edges.
-    changes: `run`, `time`, and the leaders `before` and `after`, where neighbours differ.
+    changes: `run`, `time`, and the leaders `before` and `after`, for each lasting change.
     """
 
     window: int
@@ -87,7 +87,7 @@ def sliding_windows(
         windows=pd.DataFrame(windows),
         influence=pd.DataFrame(shares, columns=list(series.agents)).rename_axis("window"),
         links=pd.DataFrame(links, columns=["window", *LINK_COLUMNS]),
-        changes=_changes(series, middles, outcomes),
+        changes=_changes(series, middles, outcomes, least=1 + window // (2 * step)),
         notes=tuple(f"{len(refusals)} windows could not be fitted: {why}." for why in refusals[:1]),
     )
 
@@ -123,12 +123,21 @@ def _fit_window(
     return _Outcome(estimate.status, influence, links)
 
 
-def _changes(series: Series, middles: Ints, outcomes: list[_Outcome]) -> pd.DataFrame:
-    """A change is dated halfway between the middles of the two windows that differ."""
-    fitted = [pair for pair in zip(middles, outcomes, strict=True) if pair[1].status != _FAILED]
+def _changes(series: Series, middles: Ints, outcomes: list[_Outcome], least: int) -> pd.DataFrame:
+    """Changes between spells of at least `least` windows with the same leaders.
+
+    Shorter spells are chance, or windows that straddle a change. A change is dated halfway
+    between the two spells.
+    """
     runs, rows = run_labels(series), []
-    for (early, before), (late, after) in pairwise(fitted):
-        if series.runs[early] == series.runs[late] and before.leaders != after.leaders:
-            time = series.times[(early + late) // 2]
-            rows.append((runs[early], time, before.leaders, after.leaders))
+    states = [
+        (runs[middle], outcome.leaders, middle)
+        for middle, outcome in zip(middles, outcomes, strict=True)
+        if outcome.status != _FAILED
+    ]
+    spells = [list(spell) for _, spell in groupby(states, key=lambda state: state[:2])]
+    for first, second in pairwise(spell for spell in spells if len(spell) >= least):
+        (run, before, early), (later_run, after, late) = first[-1], second[0]
+        if run == later_run and before != after:
+            rows.append((run, series.times[(early + late) // 2], before, after))
     return pd.DataFrame(rows, columns=["run", "time", "before", "after"])

@@ -23,8 +23,8 @@ def test_a_change_of_leader_shows_within_one_window(fit):
     windows = timeline.windows
     assert set(windows.query("end < 300")["leaders"]) == {"0"}
     assert set(windows.query("start >= 300")["leaders"]) == {"1"}
-    assert timeline.changes["time"].between(250, 350).all()
-    assert (timeline.changes["before"].iloc[0], timeline.changes["after"].iloc[-1]) == ("0", "1")
+    (change,) = timeline.changes.itertuples()
+    assert (change.before, change.after) == ("0", "1") and abs(change.time - 300) <= 50
     assert timeline.influence.iloc[[0, -1]].idxmax(axis=1).tolist() == ["0", "1"]
 
 
