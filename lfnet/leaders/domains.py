@@ -5,7 +5,7 @@ A domain's arrays describe one filter, which all pairs share, or have leading ax
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -28,6 +28,10 @@ class FilterSets(NamedTuple):
     center: Floats
     factor: Floats
     boxed: Mask
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "FilterSets":
+        """With the same `change` made to the leading axes of every array."""
+        return FilterSets(change(self.center), change(self.factor), change(self.boxed))
 
 
 @dataclass(frozen=True)
@@ -183,5 +187,5 @@ def _triangular_root(shape: Floats) -> Floats:
     if (squares < -rounding).any():
         raise InputError("an ellipsoid's shape must have no negative eigenvalue")
     root = np.sqrt(squares.clip(0))[..., None] * axes.swapaxes(-1, -2)
-    triangle = np.linalg.qr(root, mode="r").swapaxes(-1, -2)
+    triangle = np.linalg.qr(root).R.swapaxes(-1, -2)
     return triangle * np.where(np.einsum("...ii->...i", triangle) < 0, -1, 1)[..., None, :]

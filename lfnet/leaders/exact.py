@@ -71,7 +71,7 @@ class _Search:
     def __init__(self, problem: Problem, options: LeaderOptions) -> None:
         self.problem, self.deadline = problem, monotonic() + options.time_limit
         self.standings, self.root_bound, _ = search_by_swaps(problem, options, self.deadline, 1)
-        self.taps, self.rows = len(problem.design), len(problem.outputs)
+        self.taps, self.rows = problem.taps, len(problem.outputs)
         self.solver = None if problem.sets is None else Splitting(problem)
 
     @property

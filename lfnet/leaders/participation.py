@@ -15,7 +15,7 @@ def participation(problem: Problem, solution: Solution) -> Floats:
 
     A solver's own `s` is not unique when the budget is slack.
     """
-    filters = solution.filters.reshape(len(problem.design), -1)
+    filters = solution.filters.reshape(problem.taps, -1)
     least = _least_levels(filters, solution.levels, *problem.packed, solution.pins.open)
     least[solution.pins.pinned] = 1.0
     return least

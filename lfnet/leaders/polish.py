@@ -11,6 +11,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.jit import kernel
+from lfnet.leaders.domains import FilterSets
 from lfnet.leaders.problem import Leaders, Problem
 
 _GAP = 1e-9
@@ -38,7 +39,9 @@ def polished_values(
 
 def _polish(problem: Problem, candidates: Ints, cutoff: float, keep: int) -> tuple[Floats, Floats]:
     free = problem.sets is None
-    sets = problem.sets or (np.empty((0, 0, 0)), np.empty((0, 0, 0, 0)), np.empty((0, 0), bool))
+    sets = problem.sets or FilterSets(
+        np.empty((0,) * 3), np.empty((0,) * 4), np.empty((0, 0), bool)
+    )
     return _polish_sets(
         problem.design,
         problem.outputs,

@@ -35,7 +35,8 @@ class PackedSets(NamedTuple):
 class Problem:
     """Choose at most `max_leaders` sources, and filters in their domains, to fit the targets.
 
-    design: (taps, sources, rows), each source at each delay.
+    strips: (sources, any), each source's delayed samples in one row, longest delay first and at
+        equal shifts. They overlap where they can, so that a large problem stays in the cache.
     outputs: (rows, targets).
     sources, targets: their column numbers in the series, ascending.
     sets: each pair's domain, or None for free filters. A signal's domain onto itself is the single
@@ -46,8 +47,9 @@ class Problem:
     Filters are held as (taps, sources, targets).
     """
 
-    design: Floats
+    strips: Floats
     outputs: Floats
+    taps: int
     sources: Ints
     targets: Ints
     sets: FilterSets | None
@@ -77,15 +79,15 @@ class Problem:
                 "lower max_leaders"
             )
         _check_size(len(series.values), count, len(targets), order + 1)
-        samples = _samples(series, order, intercept)
-        sets = domain and _sets(domain, Pairs(count, order + 1, sources, targets))
-        outputs = np.ascontiguousarray(samples[0, targets].T)
-        return cls(samples.take(sources, axis=1), outputs, sources, targets, sets, max_leaders)
+        pairs = Pairs(count, order + 1, sources, targets)
+        strips, outputs = _samples(series, pairs, intercept)
+        sets = _sets(domain, pairs) if domain else None
+        return cls(strips, outputs, pairs.taps, sources, targets, sets, max_leaders)
 
     def within(self, domain: Domain) -> Self:
         """The same problem with another domain, which all pairs share."""
         count = max(self.sources[-1], self.targets[-1]) + 1
-        pairs = Pairs(count, len(self.design), self.sources, self.targets)
+        pairs = Pairs(count, self.taps, self.sources, self.targets)
         return replace(self, sets=_sets(domain, pairs))
 
     def single_output(self, target: int) -> Self:
@@ -93,11 +95,11 @@ class Problem:
         kept = np.flatnonzero(self.sources != self.targets[target])
         return replace(
             self,
-            design=self.design.take(kept, axis=1),
+            strips=self.strips[kept],
             outputs=self.outputs.take([target], axis=1),
             sources=self.sources[kept],
             targets=self.targets[[target]],
-            sets=self.sets and FilterSets(*(array[kept, target, None] for array in self.sets)),
+            sets=self.sets and self.sets.mapped(lambda array: array[kept, target, None]),
             max_leaders=min(self.max_leaders, len(kept)),
             required=tuple(np.flatnonzero(np.isin(kept, self.required)).tolist()),
         )
@@ -105,7 +107,14 @@ class Problem:
     @property
     def shape(self) -> tuple[int, int, int]:
         """That of the filters: (taps, sources, targets)."""
-        return len(self.design), len(self.sources), len(self.targets)
+        return self.taps, len(self.sources), len(self.targets)
+
+    @cached_property
+    def design(self) -> Floats:
+        """(taps, sources, rows): each source at each delay."""
+        rows = len(self.outputs)
+        starts = np.linspace(self.strips.shape[1] - rows, 0, self.taps).round().astype(int)
+        return np.stack([self.strips[:, start : start + rows] for start in starts])
 
     @property
     def matrix(self) -> Floats:
@@ -131,7 +140,7 @@ class Problem:
                 "the relaxation needs a domain for the filters; give one, or use a method that "
                 "needs none (auto, swap or exact)"
             )
-        taps = len(self.design)
+        taps = self.taps
         return PackedSets(
             self.sets.center.reshape(-1, taps).T.copy(),
             self.sets.factor.reshape(-1, taps, taps).transpose(1, 2, 0).copy(),
@@ -148,7 +157,7 @@ class Problem:
 
 
 def _sets(domain: Domain, pairs: Pairs) -> FilterSets:
-    sets = FilterSets(*map(np.ascontiguousarray, domain.sets(pairs)))
+    sets = domain.sets(pairs).mapped(np.ascontiguousarray)
     itself = pairs.sources[:, None] == pairs.targets
     sets.center[itself], sets.factor[itself] = np.eye(pairs.taps)[0], 0.0
     return sets
@@ -164,19 +173,27 @@ def _check_size(rows: int, signals: int, targets: int, taps: int) -> None:
         )
 
 
-def _samples(series: Series, order: int, intercept: bool) -> Floats:
-    """(taps, columns, rows): the lagged samples, or fewer rows with the same inner products."""
-    rows = usable_rows(series, order)
-    require_rows(rows, 1 + intercept, order)
-    count, taps = len(series.names), order + 1
+def _samples(series: Series, pairs: Pairs, intercept: bool) -> tuple[Floats, Floats]:
+    """The strips and the outputs. Long recordings give fewer rows with the same inner products."""
+    count, taps = pairs.count, pairs.taps
+    rows = usable_rows(series, taps - 1)
+    require_rows(rows, 1 + intercept, taps - 1)
     values = series.values - series.values[rows].mean(axis=0) if intercept else series.values
-    if len(rows) <= count * taps:
-        samples = np.ascontiguousarray(lagged(values, rows, range(taps)).T)
-        return samples - samples.mean(axis=-1, keepdims=True) if intercept else samples
-    columns = np.arange(count)
-    products = LaggedProducts(values, rows, order, centre=intercept).block(columns, columns)
-    gram = products.transpose(1, 0, 3, 2).reshape(taps * count, -1)
-    return _root(gram).reshape(taps, count, -1)
+    if len(rows) > count * taps:
+        columns = np.arange(count)
+        products = LaggedProducts(values, rows, taps - 1, centre=intercept).block(columns, columns)
+        gram = products.transpose(1, 0, 3, 2).reshape(taps * count, -1)
+        delayed = _root(gram).reshape(taps, count, -1)
+    elif intercept or rows[-1] - rows[0] >= len(rows):
+        delayed = lagged(values, rows, range(taps)).T
+        if intercept:
+            delayed -= delayed.mean(axis=-1, keepdims=True)
+    else:
+        stretch = values[rows[0] - taps + 1 : rows[-1] + 1]
+        outputs = stretch[taps - 1 :].take(pairs.targets, axis=1)
+        return np.ascontiguousarray(stretch.T[pairs.sources]), outputs
+    strips = np.hstack([block[pairs.sources] for block in delayed[::-1]])
+    return strips, delayed[0].T.take(pairs.targets, axis=1)
 
 
 def _root(gram: Floats) -> Floats:

@@ -63,7 +63,8 @@ def _drop_weakest(
 
 def refit(terms: Floats, targets: Floats, links: Mask, jumps: list[Ints]) -> Structure:
     """Least squares of each target column on the `terms` of these links, and a level a stretch."""
-    coefficients, levels = np.empty((terms.shape[1], targets.shape[1])), []
+    coefficients = np.empty((terms.shape[1], targets.shape[1]))
+    levels: list[Floats] = []
     for column, starts in enumerate(jumps):
         centred, means = remove_levels(np.column_stack([terms, targets[:, column]]), starts)
         coefficients[:, column] = np.linalg.lstsq(centred[:, :-1], centred[:, -1], 1e-9)[0]

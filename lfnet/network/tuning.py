@@ -42,7 +42,7 @@ def extremes(node: Node, bounds: Floats) -> tuple[float, float]:
         misfit = cp.norm_inf(terms @ taps - target)
         if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
             cp.Problem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
-        squares += np.sum(np.square(taps.value))
+        squares += np.sum(np.square(np.asarray(taps.value)))
     return float(np.sqrt(squares)), float(np.abs(steps).sum())
 
 

@@ -103,7 +103,7 @@ def _tell_apart(upper: Row, lower: Row) -> bool:
 
 def _joined(upper: Row, lower: Row) -> Row:
     """A merged cell of the upper row stands over the empty ones to its right."""
-    spread: list[str] = list(accumulate(upper, lambda left, cell: cell or left))
+    spread = list(accumulate(upper, lambda left, cell: cell or left, initial=""))[1:]
     return [
         f"{group}_{name}" if group and name else name or own
         for group, own, name in zip(spread, upper, lower, strict=True)

@@ -29,8 +29,14 @@ def require_rows(rows: Ints, needed: int, order: int) -> None:
 
 
 def lagged(values: Floats, rows: Ints, lags: Sequence[int] | Ints) -> Floats:
-    """(rows, columns, lags): entry `[r, c, d]` is `values[rows[r] - lags[d], c]`."""
-    return np.stack([values[rows - lag] for lag in lags], axis=-1)
+    """(rows, columns, lags): entry `[r, c, d]` is `values[rows[r] - lags[d], c]`.
+
+    Its transpose is contiguous.
+    """
+    delayed = np.empty((len(lags), values.shape[1], len(rows)))
+    for block, lag in zip(delayed, lags, strict=True):
+        block[:] = values[rows - lag].T
+    return delayed.T
 
 
 class LaggedProducts:
@@ -65,8 +71,8 @@ class LaggedProducts:
         """(left, lags, right, lags): the products between two lists of columns."""
         taps = self.depth + 1
         out = np.empty((taps, taps, len(left), len(right)))
-        out[0] = self._base[:, *np.ix_(left, right)]
-        out[:, 0] = self._base[:, *np.ix_(right, left)].swapaxes(1, 2)
+        out[0] = self._base[:, np.asarray(left)[:, None], right]
+        out[:, 0] = self._base[:, right, np.asarray(left)[:, None]]
         gained = (self._ends[:, :, left] * self._signs).swapaxes(1, 2)
         right_ends = self._ends[:, :, right]
         for lag in range(1, taps):

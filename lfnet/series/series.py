@@ -53,9 +53,10 @@ class Series:
 
     def agent_number(self, name: object) -> int:
         """The position in `agents` of a name that the user gave."""
-        if str(name) not in self.agents:
-            raise unknown("signal", name, self.agents)
-        return list(self.agents).index(str(name))
+        agents = list(dict.fromkeys(self.owners))
+        if str(name) not in agents:
+            raise unknown("signal", name, agents)
+        return agents.index(str(name))
 
     def take(self, rows: Ints) -> Self:
         """The given rows, with a new segment wherever they are not consecutive."""

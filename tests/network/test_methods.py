@@ -104,7 +104,7 @@ def test_gaps_and_empty_cells_shift_nothing(method):
 
 @pytest.mark.parametrize("method", ALL)
 def test_an_agent_of_two_columns_is_one_node(method):
-    sample = DoublesRally(moves=0, samples=1500).generate(np.random.default_rng(0), "network", None)
+    sample = DoublesRally().generate(np.random.default_rng(0), "network", None)
     estimate = fit(sample.series, method, max_parents=2)
     assert pairs(estimate.edges) == pairs(sample.links)
     assert len(estimate.filters) == 8 * 2 * 2 * 2

@@ -94,7 +94,7 @@ class Scenario(Generator):
             leaders = self._noisy(rng, leaders)
         others = self.signals - self.leaders - self._followers
         bystanders = self._autoregressions(rng, others, rng.uniform(0, _SMOOTH, others))
-        return np.hstack([leaders, followers, bystanders]), taps.any(axis=0)
+        return np.hstack([leaders, followers, bystanders]), np.count_nonzero(taps, axis=0) > 0
 
     def _leaderless(self, rng: np.random.Generator) -> Floats:
         if self.kind == "hidden_factor":

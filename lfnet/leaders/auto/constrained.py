@@ -1,5 +1,7 @@
 """The same criterion, with every filter held within its domain."""
 
+from functools import partial
+
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
@@ -26,7 +28,7 @@ class ConstrainedCriterion(Criterion):
         sets, left = self._sets(everyone, targets), np.empty(own_lags.shape)
         for number, lags in enumerate(own_lags):
             places = np.r_[: len(leaders), len(leaders) + number]
-            chosen = FilterSets(*(part[:, places] for part in sets))
+            chosen = sets.mapped(partial(np.take, indices=places, axis=1))
             left[number] = _fit(self._grams(everyone[places], targets, lags), chosen)[0]
         used = sizes[:, None] + own_lags
         return self.alone[targets] - self.cost(np.log(left + 1e-30), targets, used)
@@ -58,7 +60,7 @@ class ConstrainedCriterion(Criterion):
     def _sets(self, sources: Agents, targets: Ints) -> FilterSets:
         """The domains with targets on the first axis, in the units of the standardised signals."""
         pairs = Pairs(len(self.widths), self.order + 1, np.asarray(sources), targets)
-        center, factor, boxed = (part.swapaxes(0, 1) for part in self._domain.sets(pairs))
+        center, factor, boxed = self._domain.sets(pairs).mapped(lambda part: part.swapaxes(0, 1))
         spreads = self.products.signals.spreads
         scale = (spreads[pairs.sources] / spreads[targets, None])[..., None]
         return FilterSets(center * scale, factor * scale[..., None], boxed)
@@ -72,8 +74,10 @@ def _fit(grams: Floats, sets: FilterSets) -> tuple[Floats, Floats]:
     free = grams[:, rest[:, None], rest] - grams[:, rest, own] @ on_own
     halves, filters = np.empty(len(grams)), np.empty((len(grams), size))
     arrays = map(np.ascontiguousarray, (free[:, :-1, :-1], free[:, :-1, -1], *sets))
-    for number, (gram, cross, *domains) in enumerate(zip(*arrays, strict=True)):
+    for number, (gram, cross, center, factor, boxed) in enumerate(zip(*arrays, strict=True)):
         energy = max(free[number, -1, -1], 0.0) / 2
-        halves[number], filters[number] = constrained_fit(gram, cross, energy, *domains, np.inf)
+        halves[number], filters[number] = constrained_fit(
+            gram, cross, energy, center, factor, boxed, np.inf
+        )
     own_past = on_own[..., -1] - np.einsum("tok,tk->to", on_own[..., :-1], filters)
     return 2 * halves, np.hstack([filters, own_past])

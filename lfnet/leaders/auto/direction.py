@@ -53,7 +53,8 @@ class Direction:
 
     def of_followers(self) -> Floats:
         """(targets,): the evidence, in standard errors, that each comes after the leaders."""
-        width, ratios, scores = self._signals.width, 0.0, self._blank(self._fits[0][2].shape[1])
+        width, columns = self._signals.width, self._fits[0][2].shape[1]
+        ratios, scores = np.zeros(columns), self._blank(columns)
         for sign, (present, coefficients, residual) in zip((1, -1), self._fits, strict=True):
             terms = np.delete(self._terms, present, axis=-1).ravel()
             ratio, weights = self._ratio(terms, coefficients, residual)

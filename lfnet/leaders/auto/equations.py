@@ -14,7 +14,7 @@ _ROWS_PER_TERM = 3
 def fit_equations(roles: Roles, sampled: Series) -> tuple[list[Equation], bool]:
     """The equations, and whether all of them had enough rows without an empty cell."""
     criterion, leaders = roles.search.criterion, np.array(roles.leaders, dtype=np.intp)
-    gappy = np.isnan(sampled.values).any(axis=0)
+    gappy = np.isnan(sampled.values.sum(axis=0))
     equations, all_complete = [], True
     for follower in np.sort(roles.followers):
         regression = _Regression(criterion, np.sort(leaders[roles.links[:, follower]]), follower)

@@ -69,7 +69,8 @@ def order_costs(
 
 def _surprises(signals: Signals) -> Floats:
     """(rows, columns): what two lags of its own past leave of each column, with unit variance."""
-    rows, surprises = signals.rows(USUAL_ORDER), np.zeros(signals.values.shape, np.float32)
+    rows = signals.rows(USUAL_ORDER)
+    surprises: Floats = np.zeros(signals.values.shape, np.float32)
     for columns in np.array_split(np.arange(surprises.shape[1]), 1 + surprises.size // 2**20):
         terms = lagged(signals.values[:, columns], rows, range(USUAL_ORDER + 1)).swapaxes(0, 1)
         present, past = terms[..., :1], terms[..., 1:]

@@ -15,7 +15,7 @@ def indirect_followers(roles: Roles) -> dict[int, int]:
     related = np.flatnonzero((search.pairs > search.chance).any(axis=0)).tolist()
     drivers = {agent: chains.driver(agent) for agent in related if agent not in placed}
     waiting = {agent: found[0] for agent, found in drivers.items() if found}
-    indirect = {}
+    indirect: dict[int, int] = {}
     while step := {a: by for a, by in waiting.items() if by in placed and a not in placed}:
         indirect |= step
         placed |= set(step)

@@ -96,7 +96,7 @@ def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Role
         # Inertia and slow drifts can drown, in the levels, a delay that is plain in the changes.
         tests.append(Direction(signals.changes(), leaders, linked, order))
         lateness = np.where(sluggish, np.maximum(lateness, tests[1].of_followers()), lateness)
-    after = (lateness > bar) | links[np.isin(leaders, search.required)].any(axis=0)[linked]
+    after = (lateness > bar) | links[np.isin(leaders, search.required)][:, linked].any(axis=0)
     links[:, linked[~after]] = False
     kept = links[:, linked]
     # A signal with one leader speaks for that leader, whatever the leader's other followers say.

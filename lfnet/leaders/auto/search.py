@@ -109,7 +109,7 @@ class Search:
 
     def _exchange(self, leaders: list[int]) -> list[int]:
         """Drop or replace one member at a time, while that helps."""
-        value, settled = self.value(leaders), set()
+        value, settled = self.value(leaders), set[int]()
         while waiting := [member for member in self._weakest(leaders) if member not in settled]:
             others = [member for member in leaders if member != waiting[0]]
             pool = self._shortlist(others)

@@ -97,7 +97,7 @@ class Products:
             self._all = self.between(agents, agents)
             self.own = self._all[agents, agents]
         else:
-            self.own = np.array([self.between([agent], [agent])[0, 0] for agent in agents])
+            self.own = np.array([self.between(one, one)[0, 0] for one in agents[:, None]])
 
     @property
     def sluggish(self) -> Mask:

@@ -36,7 +36,7 @@ class LineSearch:
 
     def add(self, atom: Atom) -> None:
         direction = atom.residual - self.residual
-        fall, curvature = -(direction @ self.residual), direction @ direction
+        fall, curvature = -float(direction @ self.residual), float(direction @ direction)
         if fall > 0:
             step = min(fall / curvature, 1.0)
             self.residual = self.residual + step * direction
@@ -95,7 +95,8 @@ class FrankWolfe(Solver):
         problem = self.problem
         gradient = problem.matrix @ residual.reshape(problem.outputs.shape)
         gradient = gradient.reshape(self.sets.center.shape)
-        return Atom(*best_atom(gradient, problem.design, problem.outputs, *self.sets, *pins))
+        data = problem.design, problem.outputs, *self.sets
+        return Atom(*best_atom(gradient, *data, *pins[:3], pins.budget))
 
 
 FW = FrankWolfe

@@ -43,14 +43,15 @@ class Hull:
         self._atoms: list[Atom] = []
         self._residuals, self._products = np.empty((0, len(start.residual))), np.empty((0, 0))
         self._append(start)
-        self._weights, self.residual = np.ones(1), start.residual
+        self._weights: Floats = np.ones(1)
+        self.residual = start.residual
 
     def add(self, atom: Atom) -> None:
-        before = self.residual @ self.residual / 2
+        before = float(self.residual @ self.residual) / 2
         self._append(atom)
         count = len(self._atoms)
         # The paper's tolerance stalls near a gap of 1e-3, so it tightens as the gap closes.
-        gap = 2 - self.residual @ atom.residual / before
+        gap = 2 - float(self.residual @ atom.residual) / before
         tol = min(_INNER_TOL, 1e-4 * gap**2)
         weights = self._corrected(np.append(self._weights, 0.0), before, tol)
         if self._truncate:

@@ -1,24 +1,25 @@
 """Douglas-Rachford splitting of the relaxation into an exact projection and least squares.
 
 It runs in its primal-dual form, in which the least-squares step may use any matrix that dominates
-the true one. One small inverse then serves all targets, under any pins. Each source has a step of
-its own, rebalanced ever more rarely so that its primal and dual iterates move about equally far.
-None of this depends on the data's scale.
+the true one. One small factorisation then serves all targets, under any pins. Each source has a
+step of its own, rebalanced ever more rarely so that its primal and dual iterates move about equally
+far. None of this depends on the data's scale.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from lfnet.arrays import Floats
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
 from lfnet.leaders.solvers.oracle import lower_bound
-from lfnet.leaders.solvers.splitting_kernels import iterate
+from lfnet.leaders.solvers.splitting_kernels import iterate, mix_taps
 
 _MAX_ITERATIONS = 100_000
 _CHECK_EVERY = 6
+_SINGLE_MARGIN, _DOUBLE_MARGIN = 3e-7, 1e-13
 
 
 class _Iterate(NamedTuple):
@@ -35,11 +36,11 @@ class _Iterate(NamedTuple):
 
 
 class _Metric(NamedTuple):
-    """steps: (sources,). weight: (pairs,). inverse: (rows, rows), of the least-squares step."""
+    """steps: (sources,). weight: (pairs,). solver: (rows, rows), as `iterate` takes it."""
 
     steps: Floats
     weight: Floats
-    inverse: Floats
+    solver: Floats
 
 
 class Splitting(Solver):
@@ -59,14 +60,11 @@ class Splitting(Solver):
         reach = reach / size + 1e-9 * np.eye(taps)[..., None]
         gain = _largest_eigenvalues(reach)
         self._gain = gain * size
-        self._design, self._strips = problem.design, np.empty((0, 0))
-        if targets == 1:
-            roots = np.linalg.cholesky((reach / gain).T)
-            self._design = np.empty_like(problem.design)
-            np.matmul(roots.mT, problem.design.swapaxes(0, 1), out=self._design.swapaxes(0, 1))
-            self._strips = _strips(problem.design)
+        # With one target the least-squares step is the true one. With many, it dominates them all.
+        self._mixing = np.linalg.cholesky((reach / gain).T) if targets == 1 else np.eye(taps)
+        self._samples = problem.strips if targets == 1 else problem.matrix
         rows = len(problem.outputs)
-        self._power = np.einsum("dsr,dsr->s", problem.design, problem.design) / rows
+        self._power = np.vecdot(problem.strips, problem.strips) * taps / problem.strips.shape[1]
         self._power[self._power == 0] = self._power.max() or 1.0
         self._patience = 12 + rows // (4 * targets)
 
@@ -81,7 +79,7 @@ class Splitting(Solver):
         pins = Pins.of(problem, pinned, excluded)
         state, metric = self._resume(start, pins) if start else self._begin(pins)
         limit = goal.max_iterations or _MAX_ITERATIONS
-        anchor, rebalance_at = None, self._patience * (2 if start else 1)
+        anchor, rebalance_at = None, self._patience * (2.0 if start else 1.0)
         done, bound, status = 0, 0.0, "iteration_limit"
         while status == "iteration_limit" and done < limit:
             if done >= rebalance_at:
@@ -92,14 +90,14 @@ class Splitting(Solver):
             value, point, filters = iterate(
                 count,
                 *state,
-                metric.inverse,
-                problem.matrix,
-                self._strips,
+                metric.solver,
+                self._samples,
                 problem.outputs,
                 *sets,
                 metric.weight,
                 self._stiffness,
-                *pins,
+                *pins[:3],
+                pins.budget,
             )
             found = lower_bound(
                 state.dual, state.gradient, problem.outputs, *sets, *pins[:2], pins.budget
@@ -142,22 +140,25 @@ class Splitting(Solver):
         return self._metric(metric.steps * (1.5 * moves[0] / moves[1]).clip(1e-3, 1e3) ** 0.4)
 
     def _metric(self, steps: Floats) -> _Metric:
-        scaled = (self._design * np.sqrt(steps)[:, None]).reshape(self.problem.matrix.shape)
+        """The system has only to dominate, so a margin on its diagonal makes up for rounding.
+
+        Single precision does wherever its margin is small beside the identity.
+        """
+        problem, rows = self.problem, len(self.problem.outputs)
+        single = rows * (steps @ self._power) * _SINGLE_MARGIN < 1
+        scaled = np.empty((problem.taps * len(steps), rows), np.float32 if single else float)
+        mix_taps(problem.strips, self._mixing * np.sqrt(steps)[:, None, None], scaled)
         system = scaled.T @ scaled
-        # The second term outweighs rounding errors, so that the system stays positive definite.
-        system.flat[:: len(system) + 1] += 1 + 1e-13 * system.trace()
-        triangle = dpotri(dpotrf(system.T, lower=True, overwrite_a=True)[0], True, True)[0]
-        inverse = np.add(triangle, triangle.T, order="C")
-        inverse.flat[:: len(system) + 1] /= 2
-        weight = self._gain / np.repeat(steps, len(self.problem.targets))
-        return _Metric(steps, weight, inverse)
-
-
-def _strips(design: Floats) -> Floats:
-    """Each source's delayed samples side by side, overlapping if `A` is block Toeplitz."""
-    if (design[1:, :, 1:] == design[:-1, :, :-1]).all():
-        return np.hstack([design[:0:-1, :, 0].T, design[0]])
-    return np.hstack(list(design[::-1]))
+        del scaled
+        system = system.astype(float, copy=False)
+        margin = system.trace() * (_SINGLE_MARGIN if single else _DOUBLE_MARGIN)
+        system.flat[:: rows + 1] += 1 + margin
+        solver = dpotrf(system.T, overwrite_a=True)[0].T
+        if len(problem.targets) > 1:
+            triangle = dtrtri(solver.T, overwrite_c=True)[0]
+            solver = triangle @ triangle.T
+        weight = self._gain / np.repeat(steps, len(problem.targets))
+        return _Metric(steps, weight, solver)
 
 
 def _largest_eigenvalues(matrices: Floats) -> Floats:

@@ -21,9 +21,8 @@ def iterate(
     misfit: Floats,
     gradient: Floats,
     caps: Floats,
-    inverse: Floats,
-    matrix: Floats,
-    strips: Floats,
+    solver: Floats,
+    samples: Floats,
     outputs: Floats,
     center: Floats,
     factor: Floats,
@@ -40,8 +39,9 @@ def iterate(
     dual: (rows, targets), which tends to the optimal residual; `gradient` is `A' dual`.
     misfit: (rows, targets), the residual of `point`.
     caps: (sources + 1,), the last projection's caps and then its price.
-    strips: (sources, any), each source's delayed samples in one row, longest delay first and at
-        equal shifts. They overlap where they can, so that a large problem stays in the cache.
+    solver: (rows, rows), the inverse of the least-squares step's matrix, or for one target its
+        lower Cholesky factor.
+    samples: the problem's `matrix`, or for one target its `strips`.
     """
     rows, targets = outputs.shape
     feasible, filters = np.empty_like(point), np.empty_like(center)
@@ -52,7 +52,7 @@ def iterate(
         _descend(point, gradient, center, factor, weight, stiffness, feasible)
         project(feasible, boxed, weight, stiffness, pinned, free, budget, caps, work)
         to_filters(feasible, center, factor, filters)
-        _fitted(matrix, strips, filters, residual)
+        _fitted(samples, filters, residual)
         value = 0.0
         for row in range(rows):
             for target in range(targets):
@@ -61,13 +61,10 @@ def iterate(
                 value += error**2 / 2
                 push[row, target] = _RELAXATION * (error + change - dual[row, target])
                 misfit[row, target] += _RELAXATION * change
-        if targets > 1:
-            np.dot(inverse, push, move)
-        else:
-            np.dot(inverse, push.ravel(), move.ravel())
+        _least_squares_step(solver, push, move)
         _blend(dual.ravel(), 1.0, move.ravel(), 1.0)
         _blend(point.ravel(), 1 - _RELAXATION, feasible.ravel(), _RELAXATION)
-        _correlate(matrix, strips, dual, gradient)
+        _correlate(samples, dual, gradient)
     return value, feasible, filters
 
 
@@ -135,8 +132,8 @@ def project(
         least = 1.0 if pinned[source] else 0.0
         most = max(caps[source], least)
         for target in range(targets):
-            pair = np.uint64(source * targets + target)
-            point[0, pair] = max(min(levels[pair], most), least)
+            place = np.uint64(source * targets + target)
+            point[0, place] = max(min(levels[place], most), least)
     for k in range(taps):
         own = min(k, pieces - 1)
         for pair in range(pairs):
@@ -270,36 +267,88 @@ def _blend(vector: Floats, keep: float, other: Floats, add: float) -> None:
 
 
 @kernel
-def _fitted(matrix: Floats, strips: Floats, filters: Floats, out: Floats) -> None:
-    """`out = A filters`. For one target it reads `strips`, and skips the many zero filters."""
-    rows, targets = out.shape
-    if targets > 1:
-        np.dot(matrix.T, filters.reshape(-1, targets), out)
+def _least_squares_step(solver: Floats, push: Floats, move: Floats) -> None:
+    if push.shape[1] > 1:
+        np.dot(solver, push, move)
         return
-    taps, total = len(filters), out.ravel()
-    shift = (strips.shape[1] - rows) // max(taps - 1, 1)
-    total[:] = 0.0
-    for source in range(len(strips)):
-        for tap in range(taps):
-            amount = filters[tap, source]
-            if amount != 0:
-                delayed = strips[source, (taps - 1 - tap) * shift :]
-                for row in range(rows):
-                    total[row] += amount * delayed[row]
+    vector = move.ravel()
+    for i in range(len(vector)):
+        total = push[i, 0]
+        for k in range(i):
+            total -= solver[i, k] * vector[k]
+        vector[i] = total / solver[i, i]
+    for i in range(len(vector) - 1, -1, -1):
+        found = vector[i] = vector[i] / solver[i, i]
+        for k in range(i):
+            vector[k] -= solver[i, k] * found
 
 
 @kernel
-def _correlate(matrix: Floats, strips: Floats, dual: Floats, out: Floats) -> None:
-    """`out = A' dual`. For one target it reads `strips`."""
+def mix_taps(strips: Floats, mixing: Floats, out: Floats) -> None:
+    """Write `mixing' delayed` for each source, `mixing` (sources, taps, taps) being triangular."""
+    taps, rows = mixing.shape[1], out.shape[1]
+    total = np.empty(rows)
+    for source in range(len(strips)):
+        for k in range(taps):
+            total[:] = 0.0
+            for tap in range(k, taps):
+                amount, at = mixing[source, tap, k], _offset(strips, rows, taps, tap)
+                if amount != 0:
+                    _blend(total, 1.0, strips[source, at:], amount)
+            for row in range(rows):
+                out[source * taps + k, row] = total[row]
+
+
+@kernel
+def _offset(strips: Floats, rows: int, taps: int, tap: int) -> int:
+    return (taps - 1 - tap) * ((strips.shape[1] - rows) // max(taps - 1, 1))
+
+
+@kernel
+def _fitted(samples: Floats, filters: Floats, out: Floats) -> None:
+    """`out = A filters`. For one target it skips the many zero filters, and adds four at a time."""
+    rows, targets = out.shape
+    if targets > 1:
+        np.dot(samples.T, filters.reshape(-1, targets), out)
+        return
+    taps, total, count = len(filters), out.ravel(), 0
+    used = np.zeros(len(samples) + 4, np.intp)
+    for source in range(
+        len(samples) - 1, -1, -1
+    ):  # first those that `_correlate` left in the cache
+        used[count], size = source, 0.0
+        for tap in range(taps):
+            size += abs(filters[tap, source])
+        count += size > 0
+    total[:] = 0.0
+    for place in range(0, count, 4):
+        a, b, c, d = used[place], used[place + 1], used[place + 2], used[place + 3]
+        for tap in range(taps):
+            at, amounts = _offset(samples, rows, taps, tap), filters[tap]
+            of_a, of_b = amounts[a], amounts[b] * (place + 1 < count)
+            of_c, of_d = amounts[c] * (place + 2 < count), amounts[d] * (place + 3 < count)
+            w, x, y, z = samples[a, at:], samples[b, at:], samples[c, at:], samples[d, at:]
+            for row in range(rows):
+                total[row] += of_a * w[row] + of_b * x[row] + of_c * y[row] + of_d * z[row]
+
+
+@kernel
+def _correlate(samples: Floats, dual: Floats, out: Floats) -> None:
+    """`out = A' dual`. For one target it takes four sources at a time."""
     rows, targets = dual.shape
     if targets > 1:
-        np.dot(matrix, dual, out.reshape(-1, targets))
+        np.dot(samples, dual, out.reshape(-1, targets))
         return
-    taps, vector = len(out), dual.ravel()
-    shift = (strips.shape[1] - rows) // max(taps - 1, 1)
-    for source in range(len(strips)):
+    taps, vector, last = len(out), dual.ravel(), len(samples) - 1
+    for a in range(0, len(samples), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         for tap in range(taps):
-            delayed, total = strips[source, (taps - 1 - tap) * shift :], 0.0
+            at = _offset(samples, rows, taps, tap)
+            w, x, y, z = samples[a, at:], samples[b, at:], samples[c, at:], samples[d, at:]
+            on_a = on_b = on_c = on_d = 0.0
             for row in range(rows):
-                total += delayed[row] * vector[row]
-            out[tap, source] = total
+                on_a += w[row] * vector[row]
+                on_b += x[row] * vector[row]
+                on_c += y[row] * vector[row]
+                on_d += z[row] * vector[row]
+            out[tap, a], out[tap, b], out[tap, c], out[tap, d] = on_a, on_b, on_c, on_d
