@@ -48,10 +48,9 @@ figures: $(VENV)/installed ## Redraw the figures, tables and generated pages fro
 	for spec in $(SPECS); do $(BIN)/lfnet plot results/$$spec || exit; done
 	$(BIN)/python scripts/reproduction.py
 
-bench: $(VENV)/installed-bench ## Measure speed into results/benchmarks; DATA=folder adds accuracy
-	$(BIN)/python scripts/bench_leaders.py
-	$(BIN)/python scripts/bench_network.py
-	$(BIN)/python scripts/bench_interfaces.py
-	$(BIN)/python scripts/bench_runner.py
-	$(if $(DATA),$(BIN)/python scripts/bench_peers.py $(DATA))
+bench: $(VENV)/installed-bench ## Measure speed into results/benchmarks; DATA=folder adds public sets
+	for script in leaders network interfaces runner analyses; do \
+	  $(BIN)/python scripts/bench_$$script.py || exit; \
+	done
+	$(BIN)/python scripts/bench_peers.py $(if $(DATA),--data $(DATA))
 	$(BIN)/python scripts/reproduction.py

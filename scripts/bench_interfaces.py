@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from measuring import command_line, record
 
 import lfnet
 from lfnet.experiments.generators.leader_follower import LeaderFollower
@@ -32,6 +33,7 @@ from lfnet.network import options as network
 LEADER_SIZES = {"small": (10, 30, 2), "paper": (30, 30, 4), "large": (300, 300, 4)}
 NETWORK_SIZES = {"small": (5, 50), "paper": (22, 250), "large": (220, 2500)}
 LIMIT = 30.0
+SKIPPED = np.nan, np.nan
 COMMAND = [sys.executable, "-m", "lfnet"]
 
 
@@ -131,13 +133,15 @@ def on_command_line(model, file, settings, limit=LIMIT, **environment):
         return measure(command, limit, **environment)[:2]
 
 
-def both_ways(model, file, settings, limit=LIMIT):
-    python = in_python("fit", model, file, settings, limit=limit)
-    command = (
-        (np.nan, np.nan) if np.isnan(python[0]) else on_command_line(model, file, settings, limit)
-    )
+def costs(python=SKIPPED, command=SKIPPED):
     columns = ["python_seconds", "python_megabytes", "cli_seconds", "cli_megabytes"]
     return dict(zip(columns, python + command, strict=True))
+
+
+def both_ways(model, file, settings, limit=LIMIT):
+    python = in_python("fit", model, file, settings, limit=limit)
+    command = SKIPPED if np.isnan(python[0]) else on_command_line(model, file, settings, limit)
+    return costs(python, command)
 
 
 def method_rows(folder, seed):
@@ -167,9 +171,8 @@ def method_rows(folder, seed):
 
 
 def budget_rows(folder, seed):
-    def row(work, python=(np.nan, np.nan), command=(np.nan, np.nan)):
-        columns = ["python_seconds", "python_megabytes", "cli_seconds", "cli_megabytes"]
-        return {"work": work} | dict(zip(columns, python + command, strict=True))
+    def row(work, python=SKIPPED, command=SKIPPED):
+        return {"work": work} | costs(python, command)
 
     yield row("lfnet --help", command=min(measure([*COMMAND, "--help"])[:2] for _ in range(3)))
     file, domain, _ = leader_files(folder, seed, 30, 300, 4)
@@ -204,27 +207,16 @@ PARTS = {"methods": method_rows, "budgets": budget_rows}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--out", type=Path, default=Path("results/benchmarks"))
-    parser.add_argument("--seed", type=int, default=7000)
+    parser = command_line(__doc__, PARTS)
     parser.add_argument("--job", type=json.loads, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.job:
         job, *rest = arguments.job
         print({"fit": fit_job, "relax": relax_job}[job](*rest))
         return
-    arguments.out.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts:
-        rows = []
         with tempfile.TemporaryDirectory() as folder:
-            for row in PARTS[part](Path(folder), arguments.seed):
-                print(
-                    *(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()), flush=True
-                )
-                rows.append(row)
-        path = arguments.out / f"interfaces_{part}.csv"
-        pd.DataFrame(rows).to_csv(path, index=False, float_format="%.4g")
+            record(f"interfaces_{part}", PARTS[part](Path(folder), arguments.seed), arguments.out)
 
 
 if __name__ == "__main__":

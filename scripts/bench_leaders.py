@@ -8,17 +8,14 @@ the one fastest run whose answer is that accurate. Times are CPU seconds on one 
 over fresh problems. Needs the `bench` extra.
 """
 
-import argparse
-import time
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from unittest.mock import patch
 
 import cvxpy as cp
 import numpy as np
-import pandas as pd
 import pyscipopt as scip
+from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
 
 import lfnet
@@ -96,22 +93,12 @@ def posed(sample, settings):
     return pose(Series.of(sample.series.values), LeaderOptions(intercept=False, **settings))
 
 
-def timed(function, repeats=1):
-    """The median CPU time, and the result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = function()
-        seconds.append(time.process_time() - start)
-    return float(np.median(seconds)), result
-
-
 def rival_seconds(problem, rival, good_enough, tol, limit):
     """The time of the loosest run that reaches `good_enough`; infinity if past `limit`."""
     for tolerance in tol * 10.0 ** np.arange(1, -7, -0.5):
         try:
             run = partial(Rival, problem, rival, min(tolerance, 0.1), min(2 * limit, 1e3))
-            seconds, found = timed(lambda run=run: run().solve(Goal()))
+            seconds, found = cpu_time(lambda run=run: run().solve(Goal()))
         except (cp.SolverError, TypeError):  # it ended with no point at all
             continue
         if found.objective <= good_enough:
@@ -126,7 +113,7 @@ def race_relaxation(name, cases, tol):
     ours, theirs, certified, rivals = [], [], True, RIVALS
     for sample, settings in cases:
         relax = partial(lfnet.relax, sample.series.values, **settings)
-        seconds, found = timed(partial(relax, tol=tol), repeats=5)
+        seconds, found = cpu_time(partial(relax, tol=tol), repeats=5)
         problem, optimum = posed(sample, settings), relax(tol=1e-6).objective
         good_enough = optimum + tol * max(optimum, 1e-6 * problem.energy)
         times = {}
@@ -142,9 +129,8 @@ def race_relaxation(name, cases, tol):
 
 def row(name, ours, rival, theirs, note):
     ours, theirs = np.mean(ours), np.mean(theirs)
-    ratio = theirs / ours
-    print(f"{name}: {ours:.4f} s, {rival} {theirs:.3f} s, {ratio:.0f} times; {note}", flush=True)
-    return {"work": name, "seconds": ours, "rival": rival, "rival_seconds": theirs, "note": note}
+    times = {"seconds": ours, "rival": rival, "rival_seconds": theirs, "ratio": theirs / ours}
+    return {"work": name, **times, "note": note}
 
 
 def relax_rows(seeds):
@@ -178,7 +164,7 @@ def paper_cases(seeds, problem, size=30, leaders=4, radius=0.5):
 
 def fit_all(cases, fit):
     """Each fit's time, their mean Jaccard index, and the fits."""
-    runs = [timed(partial(fit, sample, settings)) for sample, settings in cases]
+    runs = [cpu_time(partial(fit, sample, settings)) for sample, settings in cases]
     scores = [
         jaccard(found.leaders, map(str, map(sample.series.agent_number, sample.leaders)))
         for (sample, _), (_, found) in zip(cases, runs, strict=True)
@@ -238,7 +224,9 @@ def exact_rows(seeds):
     for radius in 0.5, 1.0:
         cases = paper_cases(seeds[:3], "single", radius=radius)
         ours, _, fits = fit_all(cases, partial(public_fit, "exact"))
-        theirs, values = zip(*(timed(partial(scip_optimum, posed(*c))) for c in cases), strict=True)
+        theirs, values = zip(
+            *(cpu_time(partial(scip_optimum, posed(*c))) for c in cases), strict=True
+        )
         same = np.isclose(values, [fit.objective for fit in fits], rtol=1e-3).sum()
         note = f"same optimum in {same}; SCIP out of time in {np.isnan(values).sum()}, of 3"
         yield row(f"exact, one output, K = 30, R = {radius:g}", ours, "SCIP", theirs, note)
@@ -260,19 +248,13 @@ PARTS = {"relax": relax_rows, "awkward": awkward_rows, "rollout": rollout_rows, 
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--out", type=Path, default=Path("results/benchmarks"))
-    parser.add_argument("--seed", type=int, default=7000)
-    arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
+    arguments = command_line(__doc__, PARTS).parse_args()
     for method in "rollout", "exact":  # compile, or load from the cache
         public_fit(method, *paper_cases([0], "single")[0])
+    seeds = range(arguments.seed, arguments.seed + 30)
     with threadpool_limits(1):
         for part in arguments.parts:
-            table = pd.DataFrame(PARTS[part](range(arguments.seed, arguments.seed + 30)))
-            table.insert(4, "ratio", table["rival_seconds"] / table["seconds"])
-            table.to_csv(arguments.out / f"leaders_{part}.csv", index=False, float_format="%.4g")
+            record(f"leaders_{part}", PARTS[part](seeds), arguments.out)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Time the reweighting loop beside Clarabel, ECOS and SCS through CVXPY.
 
-    python scripts/bench_network.py
+    python scripts/bench_network.py [rivals] [growth]
 
 For a sample of nodes, lfnet runs the whole loop to a certified gap of 1e-6. Each rival then
 solves the same sequence of weighted problems at that tolerance, in each of two formulations,
@@ -8,15 +8,13 @@ compiled once a node with the weights as parameters. A rival is stopped once it 
 the time of the best so far. Times are CPU seconds on one thread. Needs the `bench` extra.
 """
 
-import argparse
 import time
 import tracemalloc
 import warnings
-from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
-import pandas as pd
+from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
 
 from lfnet.experiments.generators.sparse_network import SparseNetwork
@@ -28,7 +26,7 @@ from lfnet.network.tuning import estimate_bounds
 
 TOL = 1e-6
 ORDER = 2
-SIZES = [(22, 250, 22), (50, 1000, 6), (100, 2000, 3)]  # nodes, samples, nodes timed
+SIZES = [(22, 250, 22), (50, 1000, 6), (100, 2000, 2)]  # nodes, samples, nodes timed
 LENGTHS = [1_000, 10_000, 100_000]
 TOLERANCES = {
     "ECOS": {"abstol": 1e-9, "reltol": TOL, "feastol": TOL},
@@ -60,14 +58,10 @@ def our_loop(problem):
 
 def time_ours(cases):
     """Seconds a node, as the median of five passes, and the largest gap."""
-    passes = []
-    for _ in range(5):
-        start = time.process_time()
-        loops = [our_loop(problem) for problem in cases]
-        passes.append((time.process_time() - start) / len(cases))
+    seconds, loops = cpu_time(lambda: [our_loop(problem) for problem in cases], repeats=5)
     return {
         "solver": "lfnet",
-        "seconds": np.median(passes),
+        "seconds": seconds / len(cases),
         "finished": True,
         "error": max(solution.gap for loop in loops for _, solution in loop),
         "rounds": np.mean([len(loop) for loop in loops]),
@@ -120,43 +114,43 @@ def time_rival(cases, solver, formulation, budget):
 
 
 def compare(nodes, samples, count, seed):
-    cases = list(problems(nodes, samples, count, seed))
-    rows, best = [time_ours(cases)], np.inf
+    cases, best = list(problems(nodes, samples, count, seed)), np.inf
+    size = {"nodes": nodes, "samples": samples, "timed": count}
+    yield size | time_ours(cases)
     for solver in TOLERANCES:
         for formulation in primal, dual:
-            rows.append(time_rival(cases, solver, formulation, 2 * best))
-            best = min(best, rows[-1]["seconds"])
-    table = pd.DataFrame(rows).assign(case="rivals", nodes=nodes, samples=samples, timed=count)
-    return table.assign(times_lfnet=table["seconds"] / rows[0]["seconds"])
+            row = time_rival(cases, solver, formulation, 2 * best)
+            best = min(best, row["seconds"])
+            yield size | row
 
 
-def growth(samples, seed, nodes=22, count=3):
-    """Time and peak memory of the loop for one length of recording."""
-    cases = list(problems(nodes, samples, count, seed))
-    row = time_ours(cases)
-    tracemalloc.start()
-    our_loop(cases[0])
-    row["peak_megabytes"] = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    return pd.DataFrame([row]).assign(case="growth", nodes=nodes, samples=samples, timed=count)
+def rival_rows(seed):
+    list(compare(3, 30, 1, seed))  # loads the kernels and the solvers
+    for size in SIZES:
+        yield from compare(*size, seed)
+
+
+def growth_rows(seed, nodes=22, count=3):
+    """Time and peak memory of the loop, for each length of recording."""
+    for samples in LENGTHS:
+        cases = list(problems(nodes, samples, count, seed))
+        row = {"nodes": nodes, "samples": samples} | time_ours(cases)
+        tracemalloc.start()
+        our_loop(cases[0])
+        row["peak_megabytes"] = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        yield row
+
+
+PARTS = {"rivals": rival_rows, "growth": growth_rows}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--out", type=Path, default=Path("results/benchmarks/network.csv"))
-    parser.add_argument("--seed", type=int, default=2024)
-    parser.add_argument("--quick", action="store_true", help="the smallest sizes only")
-    arguments = parser.parse_args()
-    sizes, lengths = (SIZES[:1], LENGTHS[:2]) if arguments.quick else (SIZES, LENGTHS)
+    arguments = command_line(__doc__, PARTS).parse_args()
     warnings.filterwarnings("ignore", "Solution may be inaccurate")
     with threadpool_limits(1):
-        compare(3, 30, 1, arguments.seed)  # loads the kernels and the solvers
-        parts = [compare(*size, arguments.seed) for size in sizes]
-        parts += [growth(samples, arguments.seed) for samples in lengths]
-    table = pd.concat(parts).set_index(["case", "nodes", "samples", "timed"]).reset_index()
-    arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    table.to_csv(arguments.out, index=False, float_format="%.4g")
-    print(table.to_string(index=False, na_rep="", float_format="{:.3g}".format))
+        for part in arguments.parts:
+            record(f"network_{part}", PARTS[part](arguments.seed), arguments.out)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,12 @@
 """Compare the default fits with PCMCI, PCMCI+, VARLiNGAM and Granger tests.
 
-    python scripts/bench_peers.py DATA
+    python scripts/bench_peers.py [simulated] [public --data DATA]
 
 DATA holds one folder a set, each with `series.csv` (time first, an optional `run` column) and
 `truth.csv` (`source`, `target`). Needs the `bench` extra. Times are CPU seconds on one thread.
-The other tools take minutes, so their rows in the output file are kept unless `--again` is given.
 """
 
-import argparse
 import signal
-import time
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +15,7 @@ import lingam
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from measuring import command_line, cpu_time, record
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 from tigramite.data_processing import DataFrame as TigramiteData
@@ -25,11 +23,12 @@ from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
 
 import lfnet
+from lfnet.experiments.generators.scenarios import Scenario
+from lfnet.experiments.generators.sparse_network import SparseNetwork
 
 # The order that the other tools are given, by the start of a set's name. lfnet is given none.
 ORDERS = {"dream4": 1, "finance": 3, "irma": 2, "netsim": 2, "platoon_6cars": 2}
 LIMIT_SECONDS = 100
-LEADER_SET = "leaders_30x300"
 
 
 @dataclass(frozen=True)
@@ -67,16 +66,10 @@ def adjacency(links, names):
     return counts.reindex(index=names, columns=names, fill_value=0).to_numpy() > 0
 
 
-def leader_case(signals=30, leaders=4, samples=300, order=2, snr_db=10):
-    """White leaders, and followers that are noisy filtered sums of them."""
-    rng = np.random.default_rng(0)
-    sources = rng.normal(size=(samples + order, leaders))
-    taps = rng.normal(size=(order + 1, leaders, signals - leaders))
-    clean = sum(sources[order - lag :][:samples] @ taps[lag] for lag in range(order + 1))
-    noise = rng.normal(size=clean.shape) * clean.std(axis=0) * 10 ** (-snr_db / 20)
-    truth = np.zeros((signals, signals), dtype=bool)
-    truth[:leaders, leaders:] = True
-    return Case(LEADER_SET, [np.hstack([sources[order:], clean + noise])], truth, order)
+def simulated_case(name, generator, problem, seed):
+    sample = generator.generate(np.random.default_rng(seed), problem, None)
+    truth = adjacency(sample.links, list(sample.series.names))
+    return Case(name, [sample.series.values], truth, sample.order)
 
 
 # Each tool returns a score for every ordered pair, and the pairs that it reports as links.
@@ -151,17 +144,13 @@ def _stop(*_):
 
 def timed(tool, case):
     """The tool's answer and its CPU time: for a quick tool, the median of five calls."""
-    seconds = []
     signal.signal(signal.SIGPROF, _stop)
     signal.setitimer(signal.ITIMER_PROF, LIMIT_SECONDS)
     try:
-        while len(seconds) < 5 and sum(seconds) < 2:
-            start = time.process_time()
-            answer = tool(case)
-            seconds.append(time.process_time() - start)
+        seconds, answer = cpu_time(lambda: tool(case))
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-    return answer, float(np.median(seconds))
+    return answer, cpu_time(lambda: tool(case), repeats=5)[0] if seconds < 1 else seconds
 
 
 def accuracy(scores, linked, case):
@@ -187,41 +176,41 @@ def measure(method, tool, case):
     return row | accuracy(*answer, case) | {"cpu_s": seconds, "status": "ok"}
 
 
-def summary(table):
-    """lfnet beside the best other tool, taken set by set and measure by measure."""
-    ours = table[table["method"] == "lfnet"].set_index("set")
-    others = table[table["method"] != "lfnet"]
-    best = others.groupby("set")[["aupr", "f1"]].max()
-    seconds = others.pivot(index="set", columns="method", values="cpu_s")
-    speedups = seconds[["pcmci", "pcmciplus"]].div(ours["cpu_s"], axis=0).add_prefix("times_")
-    joined = ours[["aupr", "f1", "cpu_s"]].join(best.add_prefix("best_other_")).join(speedups)
-    accuracies = ["aupr", "f1", "best_other_aupr", "best_other_f1"]
-    joined.loc["mean of the networks"] = joined.drop(LEADER_SET)[accuracies].mean()
-    return joined
+NETWORK_TOOLS = {tool.__name__: tool for tool in (granger, pcmci, pcmciplus, varlingam)}
+NETWORK_TOOLS["lfnet"] = lfnet_network
+
+
+def race(case, tools):
+    for method, tool in tools.items():
+        yield measure(method, tool, case)
+
+
+def simulated_rows(arguments):
+    case = simulated_case("4 leaders, 30 by 300", Scenario(), "shared", arguments.seed)
+    yield from race(case, {"pcmciplus": pcmciplus, "lfnet": lfnet_leaders})
+    for nodes, samples in (25, 500), (50, 1000):
+        generator = SparseNetwork(nodes=nodes, samples=samples, disturbance=1)
+        name = f"sparse network, {nodes} by {samples}"
+        yield from race(simulated_case(name, generator, "network", arguments.seed), NETWORK_TOOLS)
+
+
+def public_rows(arguments):
+    for case in read_cases(arguments.data):
+        yield from race(case, NETWORK_TOOLS)
+
+
+PARTS = {"simulated": simulated_rows, "public": public_rows}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--out", type=Path, default=Path("results/benchmarks/peers.csv"))
-    parser.add_argument("--again", action="store_true", help="measure the other tools again too")
+    parser = command_line(__doc__, PARTS)
+    parser.add_argument("--data", type=Path, help="without it, the public sets are left out")
     arguments = parser.parse_args()
-
-    rivals = {tool.__name__: tool for tool in (granger, pcmci, pcmciplus, varlingam)}
-    work = [(case, rivals | {"lfnet": lfnet_network}) for case in read_cases(arguments.data)]
-    work.append((leader_case(), {"pcmciplus": pcmciplus, "lfnet": lfnet_leaders}))
-    rows = {}
-    if arguments.out.exists() and not arguments.again:
-        kept = pd.read_csv(arguments.out).to_dict("records")
-        rows = {(row["set"], row["method"]): row for row in kept}
-    arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    for case, tools in work:
-        for method, tool in tools.items():
-            if method == "lfnet" or (case.name, method) not in rows:
-                rows[case.name, method] = measure(method, tool, case)
-                table = pd.DataFrame([rows[key] for key in sorted(rows)])
-                table.to_csv(arguments.out, index=False, float_format="%.4g")
-    print(summary(table).to_string(float_format="{:.3f}".format, na_rep=""))
+    warm = simulated_case("", SparseNetwork(disturbance=1), "network", 0)
+    lfnet_network(warm)  # compile, or load from the cache
+    for part in arguments.parts:
+        if part != "public" or arguments.data:
+            record(f"peers_{part}", PARTS[part](arguments), arguments.out)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 Scaling needs two idle cores. Every run is the `lfnet` command itself, start-up included.
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from measuring import command_line, record
 
 IDLE_PLUGIN = """
 import numpy as np
@@ -59,30 +59,25 @@ def sweep(spec: str, trials: int, jobs: int) -> tuple[float, float]:
         return time.perf_counter() - start, peak / 1e6
 
 
-def overhead(most: int) -> None:
-    print("Trials of a method that does nothing, on one worker")
-    print(f"{'trials':>8} {'seconds':>8} {'ms each':>8} {'peak MB':>8}")
-    for trials in (most // 100, most // 10, most):
+def overhead():
+    """Trials of a method that does nothing, on one worker."""
+    for trials in 1_000, 10_000, 100_000:
         seconds, peak = sweep(IDLE_SPEC, trials, 1)
-        print(f"{trials:8,} {seconds:8.1f} {1000 * seconds / trials:8.2f} {peak:8.0f}")
+        yield {"trials": trials, "seconds": seconds, "megabytes": peak}
 
 
-def scaling(seconds: float) -> None:
+def scaling(seconds=60):
+    """Three heuristics at two radii, with as many trials as take one worker about `seconds`."""
     sweep(WORKING_SPEC, 1, 1)  # compiles the kernels
-    few, more = (sweep(WORKING_SPEC, trials, 1)[0] for trials in (1, 61))
-    trials = max(round(seconds * 60 / max(more - few, 0.1)), 2)
-    one, two = (sweep(WORKING_SPEC, trials, jobs)[0] for jobs in (1, 2))
-    print(f"Three heuristics at two radii, {trials:,} trials")
-    print(f"one worker {one:.1f} s, two workers {two:.1f} s: {one / two:.2f} times as fast")
+    few, more = (sweep(WORKING_SPEC, trials, 1)[0] for trials in (1, 301))
+    trials = round(seconds * 300 / max(more - few, 0.1))
+    for jobs in 1, 2:
+        yield {"trials": trials, "jobs": jobs, "seconds": sweep(WORKING_SPEC, trials, jobs)[0]}
 
+
+PARTS = {"overhead": overhead, "scaling": scaling}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("parts", nargs="*", default=["overhead", "scaling"])
-    parser.add_argument("--trials", type=int, default=100_000, help="the longest idle sweep")
-    parser.add_argument("--seconds", type=float, default=60, help="the sweep on one worker")
-    options = parser.parse_args()
-    if "overhead" in options.parts:
-        overhead(options.trials)
-    if "scaling" in options.parts:
-        scaling(options.seconds)
+    arguments = command_line(__doc__, PARTS).parse_args()
+    for part in arguments.parts:
+        record(f"runner_{part}", PARTS[part](), arguments.out)

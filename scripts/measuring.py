@@ -1,0 +1,43 @@
+"""What the measuring scripts share: their command line, their clock and their output."""
+
+import argparse
+import json
+import time
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lfnet.experiments.folder import _hardware as hardware
+from lfnet.experiments.folder import _versions as versions
+
+
+def command_line(doc, parts):
+    parser = argparse.ArgumentParser(description=doc.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--out", type=Path, default=Path("results/benchmarks"))
+    parser.add_argument("--seed", type=int, default=7000)
+    return parser
+
+
+def record(name, rows, folder):
+    """Print the rows as they come, and save them as NAME.csv beside the machine's description."""
+    kept = []
+    for row in rows:
+        print(*(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()), flush=True)
+        kept.append(row)
+    folder.mkdir(parents=True, exist_ok=True)
+    pd.DataFrame(kept).to_csv(folder / f"{name}.csv", index=False, float_format="%.4g")
+    machine = {"date": str(date.today()), "hardware": hardware(), "versions": versions()}
+    (folder / "machine.json").write_text(json.dumps(machine, indent=1) + "\n")
+
+
+def cpu_time(function, repeats=1):
+    """The median CPU seconds of a call, and its result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = function()
+        seconds.append(time.process_time() - start)
+    return float(np.median(seconds)), result
