@@ -9,18 +9,29 @@ import numpy as np
 from lfnet.core.blocks import explained, solve_normal
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Box
-from lfnet.leaders.heuristics import one_shot
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.participation import ranking
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.selection import Selection, relax_root
 
+_SHRINKING = 0.7 ** np.arange(100)
+_PERFECT = 1e-5
+
 
 def rxn(problem: Problem, options: LeaderOptions) -> Selection:
-    """Least squares with the blocks' infinity norms summing to at most L: (5) on unit boxes."""
-    found = one_shot(problem.within(Box(-1.0, 1.0)), options)
-    return Selection(found.leaders, status=found.status)
+    """Least squares with the blocks' infinity norms summing to at most L: (5) on unit boxes.
+
+    A perfect fit has many solutions, and a solver's choice among them would decide the leaders.
+    So the bound is tightened until it binds, which leads to about the one of least norm.
+    """
+    for size in _SHRINKING:
+        boxed = problem.within(Box(-size, size))
+        *_, root = relax_root(boxed, options)
+        if root.objective >= _PERFECT * problem.energy:
+            break
+    leaders = problem.required + ranking(boxed, root, root.pins.budget)
+    return Selection(leaders, status=Selection.rounded(leaders, root).status)
 
 
 def smp(problem: Problem, options: LeaderOptions) -> Selection:

@@ -12,7 +12,7 @@ from lfnet.leaders.selection import Method, Selection, relax_root
 from lfnet.leaders.solvers.base import Goal, Solution
 
 # A look ahead needs only a ranking: it is solved to this share of the objective to beat.
-_LOOKAHEAD_GAP = 0.03
+_LOOKAHEAD_GAP = 0.1
 
 
 def one_shot(problem: Problem, options: LeaderOptions) -> Selection:

@@ -6,6 +6,7 @@ step of its own, rebalanced ever more rarely so that its primal and dual iterate
 far. None of this depends on the data's scale.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ class Splitting(Solver):
         pins = Pins.of(problem, pinned, excluded)
         state, metric = self._resume(start, pins) if start else self._begin(pins)
         limit = goal.max_iterations or _MAX_ITERATIONS
-        anchor, rebalance_at = None, self._patience * (2.0 if start else 1.0)
+        anchor, rebalance_at = None, self._patience * (3.0 if start else 1.0)
         done, bound, status = 0, 0.0, "iteration_limit"
         while status == "iteration_limit" and done < limit:
             if done >= rebalance_at:
@@ -116,18 +117,27 @@ class Splitting(Solver):
         return _Iterate(point, np.zeros_like(misfit), misfit, gradient, np.zeros(sources + 1))
 
     def _begin(self, pins: Pins) -> tuple[_Iterate, _Metric]:
-        """From zero, with steps that suit a fit which leaves about a tenth of the targets' size."""
-        return self._origin(pins), self._metric(55 / (self._power * len(self._gain) ** 0.5))
+        return self._origin(pins), self._metric(self._usual_steps)
+
+    @property
+    def _usual_steps(self) -> Floats:
+        """Those that suit a fit which leaves about a tenth of the targets' size."""
+        return 55 / (self._power * len(self._gain) ** 0.5)
+
+    @cached_property
+    def _pinned_metric(self) -> _Metric:
+        """For one target. A pin leaves a larger residual than the last solve was tuned to."""
+        return self._metric(0.3 * self._usual_steps)
 
     def _resume(self, start: Solution, pins: Pins) -> tuple[_Iterate, _Metric]:
         state, metric = start.state[0].copy(), start.state[1]
-        if len(pins.open) > 1:
-            for array in state[:-1]:
-                array.reshape(-1, len(pins.open))[:, ~pins.open] = 0.0
-            # A pinned source's filters have their whole domains to cross.
-            longest = (metric.steps * self._power).max() / self._power
-            metric = self._metric(np.where(pins.pinned, longest, metric.steps))
-        return state, metric
+        if len(pins.open) == 1:
+            return state, self._pinned_metric
+        for array in state[:-1]:
+            array.reshape(-1, len(pins.open))[:, ~pins.open] = 0.0
+        # A pinned source's filters have their whole domains to cross.
+        longest = (metric.steps * self._power).max() / self._power
+        return state, self._metric(np.where(pins.pinned, longest, metric.steps))
 
     def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate) -> _Metric:
         """Lengthen a source's step if it has moved further than its gradient, and the reverse."""
