@@ -35,14 +35,14 @@ def cols(series: Series, options: NetworkOptions) -> NetworkEstimate:
 
 
 def _fit_node(slots: int | None, node: Node) -> NodeFit:
-    rows, terms, targets = node.samples()
-    starts = node.run_starts(rows)
+    terms, targets = node.samples()
+    starts = node.run_starts
     search = _Search(remove_levels(np.hstack([terms, targets]), starts)[0], node.widths)
     parents = np.flatnonzero(node.required).tolist()
     fixed, misfit = len(parents), search.misfits(parents)[0]
     while len(parents) < min(slots or np.inf, len(node.widths)):
         more, lower = search.cycle([*parents, int(search.misfits(parents)[1].argmin())], fixed)
-        spare_rows = len(rows) - len(starts) - 1 - node.widths[more].sum()
+        spare_rows = len(terms) - len(starts) - 1 - node.widths[more].sum()
         if slots is None and (lower >= (1 - _WORTH_A_SLOT) * misfit or spare_rows < 1):
             break
         parents, misfit = more, lower

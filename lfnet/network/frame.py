@@ -35,7 +35,7 @@ class NodeFit:
         squares = (structure.coefficients**2).sum(axis=1)
         sizes[structure.links] = np.sqrt(np.add.reduceat(squares, widths.cumsum() - widths))
         scores = structure.links + sizes / (1 + sizes)
-        return cls(node.equations(node.samples()[0], structure), scores, gap)
+        return cls(node.equations(structure), scores, gap)
 
 
 class Frame:

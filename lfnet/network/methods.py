@@ -45,7 +45,7 @@ def reweighted_global(series: Series, options: NetworkOptions) -> NetworkEstimat
         tasks = zip(nodes, bounds, weights, previous, strict=True)
         return parallel_map(partial(_solve, options), tasks, label="Reweighting")
 
-    steps = [len(node.problem(bound).changes) for node, bound in zip(nodes, bounds, strict=True)]
+    steps = [len(node.targets) * (len(node.rows) - len(node.run_starts) - 1) for node in nodes]
     penalty = _penalty(options, nodes, bounds)
     first, last = reweight(solve_all, [node.required for node in nodes], steps, penalty)
     tasks = zip(nodes, first, last, strict=True)
@@ -99,12 +99,12 @@ def _finish(options: NetworkOptions, task: tuple[Node, Solution, Solution]) -> N
 
 def _support(node: Node, solution: Solution) -> Structure:
     """The solution as it is, less the filters and steps that are zero."""
-    rows, terms, targets = node.samples()
+    terms, targets = node.samples()
     links, count = (solution.norms > NEGLIGIBLE) | node.required, targets.shape[1]
     coefficients = solution.coefficients.reshape(-1, count)
     inputs = targets - terms @ coefficients + solution.noise.reshape(count, -1).T
     jumping = np.abs(np.diff(inputs, axis=0)) > NEGLIGIBLE
-    jumping[node.run_starts(rows) - 1] = True
+    jumping[node.run_starts - 1] = True
     jumps = [np.flatnonzero(column) + 1 for column in jumping.T]
     levels = [remove_levels(inputs[:, [c]], jumps[c])[1][:, 0] for c in range(count)]
     return Structure(links, coefficients[links.repeat(node.widths)], jumps, levels)

@@ -81,22 +81,28 @@ class Node:
         columns = self.network.columns
         return np.concatenate([self.targets[:0], *(columns[agent] for agent in self.candidates)])
 
-    def samples(self) -> tuple[Ints, Floats, Floats]:
-        """The rows with no empty cell, their terms (rows, terms) and targets (rows, columns)."""
+    @cached_property
+    def rows(self) -> Ints:
+        """The rows in which no term or target is empty."""
         series, lags = self.network.series, self.network.lags
-        rows = np.flatnonzero(series.positions >= lags[-1])
-        terms = lagged(series.values[:, self.sources], rows, lags).reshape(len(rows), -1)
-        targets = series.values[:, self.targets][rows]
-        complete = ~np.isnan(terms.sum(axis=1) + targets.sum(axis=1))
-        if not complete.all():
-            rows, terms, targets = rows[complete], terms[complete], targets[complete]
-        require_rows(rows, 2 * len(np.unique(series.runs[rows])), lags[-1])
-        require_rows(rows, _FEWEST_ROWS, lags[-1])
-        return rows, terms, targets
+        rows, empty = np.flatnonzero(series.positions >= lags[-1]), np.isnan(series.values)
+        terms, targets = (empty[:, columns].sum(axis=1) for columns in (self.sources, self.targets))
+        rows = rows[terms[rows[:, None] - lags].sum(axis=1) + targets[rows] == 0]
+        require_rows(rows, max(2 * len(np.unique(series.runs[rows])), _FEWEST_ROWS), lags[-1])
+        return rows
 
-    def run_starts(self, rows: Ints) -> Ints:
+    @cached_property
+    def run_starts(self) -> Ints:
         """The positions in `rows` at which a later run begins."""
-        return np.flatnonzero(np.diff(self.network.series.runs[rows])) + 1
+        return np.flatnonzero(np.diff(self.network.series.runs[self.rows])) + 1
+
+    def samples(self, links: Mask | None = None) -> tuple[Floats, Floats]:
+        """The terms (rows, terms) of these links, by default all, and targets (rows, columns)."""
+        values, lags, sources = self.network.series.values, self.network.lags, self.sources
+        if links is not None:
+            sources = sources[links.repeat(self.widths // len(lags))]
+        terms = lagged(values[:, sources], self.rows, lags).reshape(len(self.rows), -1)
+        return terms, values[:, self.targets][self.rows]
 
     def problem(self, bounds: Floats) -> Problem:
         """(7) with one noise bound for each target column.
@@ -104,7 +110,7 @@ class Node:
         The columns are stacked like separate runs, each with coefficients of its own. Those are
         ordered as a (terms, columns) array, so that one link's are consecutive.
         """
-        rows, terms, targets = self.samples()
+        rows, (terms, targets) = self.rows, self.samples()
         count, runs = targets.shape[1], self.network.series.runs[rows]
         if count > 1:
             terms = np.vstack([np.kron(terms, unit) for unit in np.eye(count)])
@@ -113,13 +119,13 @@ class Node:
             targets.T.ravel(), terms, self.widths * count, bounds.repeat(len(rows)), runs
         )
 
-    def equations(self, rows: Ints, structure: Structure) -> list[DrivenEquation]:
+    def equations(self, structure: Structure) -> list[DrivenEquation]:
         """One for each target column, in the data's own units and rows."""
         network, kept = self.network, structure.links.repeat(self.widths)
         sources = self.sources.repeat(len(network.lags))[kept]
         lags = np.tile(network.lags, len(self.sources))[kept]
         # A level that opens a run holds from the run's first row, not its first usable one.
-        runs, starts, rows = network.series.runs, self.run_starts(rows), rows.copy()
+        runs, starts, rows = network.series.runs, self.run_starts, self.rows.copy()
         rows[starts] = np.searchsorted(runs, runs[rows[starts]])
         equations = []
         for column, target in enumerate(self.targets):

@@ -22,9 +22,9 @@ def prune(node: Node, links: Mask, jumps: list[Ints]) -> Structure:
     The way leads on past the first model whose every part pays. In short data the parts of an
     overfitted model vouch for each other, and only dropping them all shows it.
     """
-    rows, terms, targets = node.samples()
+    rows, (terms, targets) = node.rows, node.samples(links)
     columns = [
-        _Regression(terms[:, links.repeat(node.widths)], target, starts, node.run_starts(rows))
+        _Regression(terms, target, starts, node.run_starts)
         for target, starts in zip(targets.T, jumps, strict=True)
     ]
     link_prices = node.widths * len(columns) * np.log(len(rows)) + 2 * np.log(len(links) or 1)
@@ -33,7 +33,7 @@ def prune(node: Node, links: Mask, jumps: list[Ints]) -> Structure:
         regret += _drop_weakest(node, left, columns, link_prices, jump_price)
         if regret <= 0:
             best, regret = (left.copy(), [column.jumps for column in columns]), 0.0
-    return refit(terms[:, best[0].repeat(node.widths)], targets, *best)
+    return refit(*node.samples(best[0]), *best)
 
 
 def _drop_weakest(

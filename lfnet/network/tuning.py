@@ -5,37 +5,61 @@ from collections.abc import Sequence
 import numpy as np
 
 from lfnet.arrays import Floats
+from lfnet.core.blocks import solve_normal
 from lfnet.network.node import Node
-from lfnet.network.problem import NEGLIGIBLE, Solver, Weights
+from lfnet.network.problem import NEGLIGIBLE, Problem, Solver, Weights
 
 _MEDIAN_TO_SIGMA = 1.4826
 _LEAST_PENALTY = 1e-6
+_LONG = 500  # steps
+_JUMP = 6  # medians, or four standard deviations
+_MOST_TRIMS = 10
 
 
 def estimate_bounds(node: Node, solve: Solver, tol: float) -> Floats:
     """(target columns,) noise bounds, from the steps that an input needs when no noise is allowed.
 
-    Most of those steps are differences of noise, so their median gives its size. Each coefficient
-    in use forces one step to zero, and those are left out. The bound is a little below the
-    expected maximum of Gaussian noise.
+    Most of those steps are differences of noise, so their median gives its size. The bound is a
+    little below the expected maximum of Gaussian noise.
     """
-    count = len(node.targets)
+    count, rows = len(node.targets), len(node.rows)
     problem = node.problem(np.zeros(count))
-    unit = Weights(np.ones(len(problem.widths)), np.ones(len(problem.changes)))
-    solution = solve(problem, unit, tol, None)
-    steps = np.sort(np.abs(solution.steps).reshape(count, -1))
-    in_use = node.widths[solution.norms > NEGLIGIBLE].sum()
-    rest = steps[:, min(in_use, steps.shape[1] // 2) :]
-    sigma = _MEDIAN_TO_SIGMA * np.median(rest, axis=1) / np.sqrt(2)
-    return 1.2 * sigma * np.sqrt(np.log(len(problem.bound) / count))
+    if len(problem.changes) >= count * max(_LONG, 4 * node.widths.sum()):
+        sizes = _trimmed_steps(problem, count)
+    else:
+        unit = Weights(np.ones(len(problem.widths)), np.ones(len(problem.changes)))
+        solution = solve(problem, unit, tol, None)
+        sizes = np.sort(np.abs(solution.steps).reshape(count, -1))
+        # Each coefficient in use forces one step to zero.
+        in_use = node.widths[solution.norms > NEGLIGIBLE].sum()
+        sizes = sizes[:, min(in_use, sizes.shape[1] // 2) :]
+    sigma = _MEDIAN_TO_SIGMA * np.median(sizes, axis=1) / np.sqrt(2)
+    return 1.2 * sigma * np.sqrt(np.log(rows))
+
+
+def _trimmed_steps(problem: Problem, count: int) -> Floats:
+    """(target columns, steps): the steps' sizes after least squares on those that are not jumps.
+
+    With many steps to a coefficient this finds the same noise as (7), for one Newton step's work.
+    """
+    changes, regressors = problem.changes, problem.regressors
+    gram, jumps = regressors.T @ regressors, np.zeros(len(changes), dtype=bool)
+    for _ in range(_MOST_TRIMS):
+        left_out = regressors[jumps]
+        taps = solve_normal(gram - left_out.T @ left_out, (changes * ~jumps) @ regressors)
+        sizes = np.abs(changes - regressors @ taps).reshape(count, -1)
+        before, jumps = jumps, (sizes > _JUMP * np.median(sizes, axis=1, keepdims=True)).ravel()
+        if (jumps == before).all():
+            break
+    return sizes / np.sqrt(1 - len(gram) / len(changes))
 
 
 def extremes(node: Node, bounds: Floats) -> tuple[float, float]:
     """The cost of explaining a node by links alone, `|a|_2` of (8), and by its input alone."""
     import cvxpy as cp
 
-    rows, terms, targets = node.samples()
-    steps = np.delete(np.diff(targets, axis=0), node.run_starts(rows) - 1, axis=0)
+    terms, targets = node.samples()
+    steps = np.delete(np.diff(targets, axis=0), node.run_starts - 1, axis=0)
     squares = 0.0
     for target, bound in zip(targets.T, bounds, strict=True) if terms.size else ():
         taps = cp.Variable(terms.shape[1])

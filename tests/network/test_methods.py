@@ -43,6 +43,15 @@ def test_noiseless_graphs_come_out_exactly(method):
     assert sum(pairs(fit(s.series, method).edges) == pairs(s.links) for s in samples) >= 95
 
 
+@pytest.mark.parametrize("noise", [0, 1e-3, 0.1])
+def test_the_noise_of_a_long_recording_is_measured_despite_its_jumps(noise):
+    sample = planted(1, samples=800, jumps=20, disturbance=noise)
+    estimate = fit(sample.series)
+    (bound,) = (choice.value for choice in estimate.choices if choice.name == "noise_bound")
+    assert bound == pytest.approx(1.2 * noise * np.sqrt(np.log(798)), rel=0.15, abs=1e-6)
+    assert pairs(estimate.edges) == pairs(sample.links)
+
+
 @pytest.mark.parametrize("samples", [50, 250])
 def test_white_noise_gives_under_one_link(samples):
     noises = np.random.default_rng(0).normal(size=(8, samples, 22))
