@@ -9,10 +9,15 @@ from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
 from lfnet.experiments.metrics import jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
-from lfnet.leaders.constrained import Answer, solve
+from lfnet.leaders.auto.rules import Rules
+from lfnet.leaders.constrained import Answer, pose, solve
 from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
+from lfnet.series.lagged import require_rows, usable_rows
+
+_RELAXING = ("one_shot", "iterative_rounding", "rollout", "relaxation")
+_SPARE_ROWS = 5  # the default fit needs at least this many more than its order
 
 
 class LeaderMethod(Method):
@@ -51,6 +56,27 @@ class LeaderStudy(Study):
             raise InputError("voting is among all signals, so it needs `problem: shared`")
         if method.stop and method.heuristic != "relaxation":
             raise InputError("`stop` applies to the heuristic relaxation only")
+        if method.voting and method.heuristic == "auto":
+            raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
+
+    def check_data(self, method: LeaderMethod, sample: Sample) -> None:
+        options = _options(method, sample, None)
+        if method.heuristic in _RELAXING and sample.domain is None:
+            raise InputError(
+                f"{method.heuristic} needs a domain for the filters; give the spec one, as in "
+                "`domain: {type: ball, radius: 1}`, or use auto, swap or exact"
+            )
+        if method.heuristic == "true_leaders" and not options.required:
+            raise InputError("true_leaders needs data whose leaders are known; give `data.truth`")
+        order = sample.domain and sample.domain.order
+        if order is not None and options.order not in (None, order):
+            raise InputError(f"the generated domains have order {order}; leave out `order`")
+        Rules.of(sample.series, options)
+        if method.heuristic == "auto":
+            depth = options.order or 1
+            require_rows(usable_rows(sample.series, depth), depth + _SPARE_ROWS, depth)
+        elif None not in (options.order, options.max_leaders):
+            pose(sample.series, options)
 
     def run(
         self, method: LeaderMethod, sample: Sample, reference: Outcome | None

@@ -9,6 +9,7 @@ from typing import Any
 from lfnet.errors import InputError
 from lfnet.experiments.plan import Plan, make_plan, settings_of
 from lfnet.experiments.plugins import PluginMethod, Plugins
+from lfnet.experiments.preflight import check_data
 from lfnet.experiments.publish import named_outputs
 from lfnet.experiments.selection import Vocabulary
 from lfnet.experiments.spec import Spec, assigned, base_point, find_spec, labels, lookup, revised
@@ -45,7 +46,7 @@ def load_plan(
         try:
             whole = revised(content, settings, over, quick)
             plan = make_plan(whole if sweep else base_point(whole), path.parent, Plugins(plugins))
-            _check_outputs(plan, revised(content, {}, {}, quick=False), whole)
+            _check_outputs(plan, revised(content, {}, {}, quick=False), whole, check_data(plan))
         except SettingError as error:
             raise _blame_option(error, settings, over) from None
     if whole.axes and not sweep:
@@ -62,7 +63,7 @@ def _absolute(given: Any, folder: Path) -> Any:
     return str(folder.absolute() / given) if isinstance(given, str) else given
 
 
-def _check_outputs(plan: Plan, written: Spec, whole: Spec) -> None:
+def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | None) -> None:
     """Figures and tables may name what the file has, even where an option took it away."""
     settings = settings_of(plan.arms[0].recipe)
     keys = [
@@ -76,6 +77,7 @@ def _check_outputs(plan: Plan, written: Spec, whole: Spec) -> None:
         labels=[*labels(written.methods), *plan.grid.methods],
         metrics=[*written.metrics, *whole.metrics, "seconds"],
         any_metric=any(isinstance(arm.recipe.method, PluginMethod) for arm in plan.arms),
+        signals=signals,
     )
     figures, tables = named_outputs(plan.spec)
     for position, figure in enumerate(figures.values()):

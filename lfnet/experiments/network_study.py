@@ -10,8 +10,11 @@ from lfnet.errors import InputError
 from lfnet.experiments import network_metrics as measure
 from lfnet.experiments.study import Method, Outcome, Sample, Study
 from lfnet.network.fit import estimate_network
+from lfnet.network.frame import Frame
 from lfnet.network.options import METHODS, SOLVERS, NetworkOptions
 from lfnet.network.result import NetworkEstimate
+from lfnet.network.rules import link_rules
+from lfnet.series.lagged import require_rows, usable_rows
 
 # Simulated signals are kept for pictures up to this size. Recorded ones never are.
 _MOST_CELLS_KEPT = 1000
@@ -63,6 +66,14 @@ class NetworkStudy(Study):
         if method.stop:
             raise InputError("`stop` is for leader problems; network methods take `tol`")
         method.options()
+
+    def check_data(self, method: NetworkMethod, sample: Sample) -> None:
+        options = method.options(sample.order)
+        if method.heuristic == "auto":
+            link_rules(sample.series, options)
+            require_rows(usable_rows(sample.series, options.order or 0), 1, options.order or 0)
+        else:
+            Frame(sample.series, options)
 
     def run(
         self, method: NetworkMethod, sample: Sample, reference: Outcome | None

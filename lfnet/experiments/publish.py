@@ -8,6 +8,7 @@ from lfnet.errors import InputError
 from lfnet.experiments.catalog import FIGURES
 from lfnet.experiments.folder import write_text
 from lfnet.experiments.results import Results
+from lfnet.experiments.selection import NothingToDraw
 from lfnet.experiments.spec import Spec
 from lfnet.experiments.study import Picture
 from lfnet.experiments.tables import Table
@@ -58,9 +59,9 @@ def publish(results: Results, folder: Path) -> None:
             with styled():
                 figure = picture.draw(results)
         except InputError as error:
-            if not results.partial:
+            if not (results.partial or isinstance(error, NothingToDraw)):
                 raise
-            logging.getLogger("lfnet").warning("%s cannot be drawn yet: %s", name, error)
+            logging.getLogger("lfnet").warning("%s is not drawn: %s", name, error)
             continue
         save_figure(figure, folder / f"{name}.png", dpi=200)
         figure.set_layout_engine("none")  # it is laid out now, and that is half the time

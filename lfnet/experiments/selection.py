@@ -9,27 +9,39 @@ from typing import TYPE_CHECKING, Annotated, Any
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from lfnet.errors import unknown
+from lfnet.errors import InputError, unknown
 from lfnet.settings import Settings, at
 
 if TYPE_CHECKING:
     from lfnet.experiments.results import Results
 
 
+class NothingToDraw(InputError):
+    """The run lacks the results that a figure selects, as when an option has changed the grid."""
+
+
 @dataclass(frozen=True)
 class Vocabulary:
-    """What a spec's figures and tables may name. With a user's method, any metric may appear."""
+    """What a spec's figures and tables may name. With a user's method, any metric may appear.
+
+    signals: None if they are not known before the run.
+    """
 
     keys: Collection[str]
     labels: Collection[str]
     metrics: Collection[str]
     any_metric: bool = False
+    signals: Collection[str] | None = None
 
     def check_keys(self, field: str, keys: Iterable[str | None]) -> None:
         _check(field, "key", keys, self.keys)
 
     def check_labels(self, field: str, labels: Iterable[str | None]) -> None:
         _check(field, "method label", labels, self.labels)
+
+    def check_signals(self, field: str, names: Iterable[str]) -> None:
+        if self.signals is not None:
+            _check(field, "signal", names, self.signals)
 
     def check_metrics(self, field: str, metrics: Iterable[str | None]) -> None:
         _check(field, "metric", [] if self.any_metric else metrics, self.metrics)
@@ -56,7 +68,7 @@ def shown(value: Any) -> Any:
 
 def as_text(value: Any) -> str:
     """A swept value as a heading."""
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 class Selection(Settings):

@@ -32,7 +32,7 @@ class DomainSettings(Settings):
     """Where each filter lies. `radius` is the longest semi-axis, or a box's half-width."""
 
     type: Literal["ball", "box", "ellipsoid"] = "ball"
-    radius: float = Field(ge=0)
+    radius: float = Field(ge=0, le=1e100)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -127,6 +127,9 @@ class Study(ABC):
 
     def check(self, method: Any, problem: str) -> None:  # noqa: B027
         """Raise `InputError`, before any work starts, if the method does not suit the problem."""
+
+    def check_data(self, method: Any, sample: Sample) -> None:  # noqa: B027
+        """Likewise if it cannot run on data of this shape. Must take far less time than `run`."""
 
     @abstractmethod
     def run(self, method: Any, sample: Sample, reference: Outcome | None) -> Any:

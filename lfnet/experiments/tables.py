@@ -55,6 +55,9 @@ class Table(Selection):
         ]
         marked = "".join(cell for line in body for cell in line[len(down) :])
         notes = [f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in marked]
+        if len(across) == len(self.value) == 1 and across != ["method"]:
+            key = f"{results.label(across[0])} = "  # named once, over its first value
+            headings[1:] = [heading.removeprefix(key) for heading in headings[1:]]
         return TextTable(
             caption=self.caption or self._caption(results),
             header=[*map(results.label, down), *headings],

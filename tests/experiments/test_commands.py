@@ -139,6 +139,7 @@ def test_a_table_holds_the_means_and_marks_limits(sample):
     with open_results(sample) as results:
         table = results.spec.tables[0].lay_out(results)
     assert table.body == [["one_shot", "1.00", "0.0300"], ["rollout", "2.00", "4000†"]]
+    assert [heading.count("Domain size R") for heading in table.header] == [0, 1, 0]
     assert "limit" in table.notes[0]
 
 

@@ -77,3 +77,14 @@ def test_a_spec_is_scored_and_drawn(tmp_path, bounds, exact):
     means = pd.read_csv(tmp_path / "out/summary.csv").groupby("method")["exact"].mean()
     assert means.to_dict() == {"reweighted": exact, "cols": 0}
     assert {path.stem for path in tmp_path.glob("out/*.png")} == {"graphs", "inputs", "events"}
+
+
+def test_a_figure_whose_point_was_not_run_costs_no_other_output(tmp_path, capsys):
+    text = (SPEC % "[0, 1]").replace(
+        "name: graphs", "name: graphs, where: {methods.noise_bound: 1}"
+    )
+    (spec := tmp_path / "spec.yaml").write_text(text)
+    options = ["--over=methods.noise_bound=0", "--jobs=1", f"--out={tmp_path / 'out'}"]
+    assert main(["sweep", str(spec), *options]) == 0
+    assert "graphs is not drawn" in capsys.readouterr().err
+    assert {path.stem for path in tmp_path.glob("out/*.png")} == {"inputs", "events"}

@@ -114,6 +114,10 @@ def test_default_labels_say_only_what_differs():
         ("y: objective", "y: objectiv", "line 13: figures[0].y: unknown metric"),
         ("y: objective", "y: objective, name: /tmp/x", "line 13: figures[0].name"),
         ("without: CVX", "without: CVY", "figures[0].without: unknown method label"),
+        ("label: CVX", "label: CVX, max_leaders: 9", "line 6: methods[1]: with data.signals = 9,"),
+        ("label: CVX", "label: CVX, order: 1", "the generated domains have order 2"),
+        ("leaders: 2", "snr_db: -5000", "line 2: data.snr_db"),
+        ("{x: domain.radius, y: objective,", "{kind: graphs,", "needs `problem: network`"),
         ("signals: 12", "signals: 12000000", "one trial needs about"),
     ],
     ids=lambda text: text[:30],
@@ -124,6 +128,29 @@ def test_a_bad_spec_gets_one_line_and_no_output(path, capsys, old, new, message)
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (path.parent / "out").exists()
+
+
+LEADERS = "data: {generator: leader_follower, signals: 12, samples: 20}"
+NETWORK = "problem: network\ndata: {generator: sparse_network}"
+
+
+@pytest.mark.parametrize(
+    ("start", "method", "message"),
+    [
+        (LEADERS, "rollout", "rollout needs a domain"),
+        (LEADERS, "auto, max_leaders: 50", "only 12 signals"),
+        (LEADERS, "auto, order: 18", "2 usable rows"),
+        (LEADERS, "smp, order: 25", "0 usable rows"),
+        (LEADERS, "smp, skip_links: true", "skip_links needs"),
+        (NETWORK, "reweighted, order: 49", "1 usable rows"),
+        (NETWORK, "auto, required: [[a, b]]", "unknown signal 'a'"),
+        (NETWORK + "\nfigures: [{kind: inputs, signals: [a]}]", "cols", "unknown signal 'a'"),
+        ("data: {generator: sparse_network}", "reweighted", "add `problem: network`"),
+    ],
+)
+def test_settings_that_the_data_cannot_meet_are_refused(path, start, method, message):
+    with pytest.raises(InputError, match=message):
+        planned(path, f"{start}\nmethods: [{{heuristic: {method}}}]")
 
 
 @pytest.mark.parametrize(

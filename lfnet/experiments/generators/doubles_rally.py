@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
+from lfnet.errors import InputError
 from lfnet.experiments.generators.sparse_network import link_list, random_inputs, respond
 from lfnet.experiments.study import DomainSettings, Generator, Sample
 from lfnet.series.series import Series
@@ -28,6 +29,10 @@ class DoublesRally(Generator):
     moves: int = Field(3, ge=0, le=20)
     inertia: float = Field(0.0, ge=0, lt=1)
     wobble: float = Field(0.1, ge=0)
+
+    def check(self, problem: str, domain: DomainSettings | None) -> None:
+        if problem != "network":
+            raise InputError("this generator needs `problem: network`")
 
     def generate(
         self, rng: np.random.Generator, problem: str, domain: DomainSettings | None

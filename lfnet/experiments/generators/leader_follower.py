@@ -24,7 +24,7 @@ class LeaderFollower(Generator):
     leaders: int = Field(4, ge=1)
     samples: int = Field(30, ge=2)
     order: int = Field(2, ge=0)
-    snr_db: float = 20.0
+    snr_db: float = Field(20.0, ge=-300)
     missing: float = Field(0.0, ge=0, lt=1)
 
     def check(self, problem: str, domain: DomainSettings | None) -> None:

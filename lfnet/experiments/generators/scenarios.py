@@ -48,7 +48,7 @@ class Scenario(Generator):
     leaders: int = Field(4, ge=1)
     samples: int = Field(300, ge=2)
     order: int = Field(2, ge=1)
-    snr_db: float = 10
+    snr_db: float = Field(10, ge=-300)
     noise: Literal["followers", "all"] = "followers"
 
     def check(self, problem: str, domain: DomainSettings | None) -> None:

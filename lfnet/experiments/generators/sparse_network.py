@@ -33,6 +33,8 @@ class SparseNetwork(Generator):
     weak: float = Field(0.0, ge=0, le=1)
 
     def check(self, problem: str, domain: DomainSettings | None) -> None:
+        if problem == "single":
+            raise InputError("this generator has no single target; add `problem: network`")
         if (self.links or 0) > (pairs := self.nodes * (self.nodes - 1)):
             raise InputError(f"{self.nodes} nodes have room for {pairs} links, not {self.links}")
         if self.samples < (needed := self.order + 2 * _MARGIN + self.jumps):
