@@ -151,7 +151,7 @@ def _network_sections(findings: Findings, estimate: NetworkEstimate) -> Iterator
             "Lags count the data's own samples. Explained is the share of the target's variance "
             "that its whole equation accounts for.",
         ),
-        Section("Weak links", table=estimate.weak_links, guide="Real, but too small to matter."),
+        Section("Weak links", table=estimate.weak_links, guide="Real, but they add little."),
         Section(
             "Moving together",
             table=pairs.rename(columns={"source": "signal", "target": "with"}),

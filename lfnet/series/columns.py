@@ -1,6 +1,5 @@
 """What each column of a table holds: times, row numbers, signals or text."""
 
-import datetime as dt
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +11,8 @@ from pandas.api import types
 
 from lfnet.arrays import Floats
 from lfnet.errors import InputError, unknown
-from lfnet.series.dates import dates_from_numbers, is_moment, parse_moments
+from lfnet.series.date_numbers import joined_parts, packed_dates, part_columns, serial_dates
+from lfnet.series.dates import is_moment, parse_moments, past_midnight
 from lfnet.series.numerals import MARKERS, decimal_mark, is_number, parse_numbers
 from lfnet.series.options import ReadOptions
 
@@ -24,12 +24,12 @@ _TIME_NAME = re.compile(
 )
 _COUNTER_NAME = re.compile(
     rf"((step|frame|sample|tick|second|sec|minute|hour|day|week|month|year|time)s?"
-    rf"|period|epoch|elapsed|ms|ts){_UNIT}",
+    rf"|period|epoch|elapsed|millis|micros|ms|ts){_UNIT}",
     re.IGNORECASE,
 )
 _ROW_NAME = re.compile(r"|unnamed: \d+|index|idx|id|row|no\.?|nr\.?|obs|#|level_0", re.IGNORECASE)
 _SHORT_NAME = re.compile(rf"[tkni]{_UNIT}", re.IGNORECASE)
-_CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+_TIME_WORD = re.compile(r"(\b|_)(time|timestamp|date|datum|zeit)(\b|_)", re.IGNORECASE)
 _SAMPLE = 200
 
 
@@ -45,7 +45,20 @@ def counts(values: Floats, tolerance: float = 0.35) -> bool:
         steps = steps[(steps != 0) & (values[1:] != values[:1])]
         if len(steps) < max(min(4, len(values) - 1), 1):
             return False
-        return bool(np.mean(np.abs(steps / np.median(steps) - 1) <= tolerance) >= 0.8)
+        step = np.median(steps)
+        switch = len(values) > 4 and np.ptp(values) == abs(step)
+        return bool(np.mean(np.abs(steps / step - 1) <= tolerance) >= 0.8) and not switch
+
+
+def _is_ramp(values: Floats) -> bool:
+    """Whether numbers keep to a sloping line, but for rounding or a clock's jitter."""
+    if len(values) < 10:
+        return False
+    with np.errstate(all="ignore"):
+        step = (values[-1] - values[0]) / (len(values) - 1)
+        if not abs(values[1] - values[0] - step) < 0.2 * abs(step):
+            return False
+        return bool(np.ptp(values - step * np.arange(len(values))) < 0.2 * abs(step))
 
 
 def _orders_rows(values: Floats, *, loosely: bool) -> bool:
@@ -125,29 +138,48 @@ class Columns:
         if self.options.time is not None:
             if self.options.time.lower() == "none" and self.options.time not in self.unused:
                 return None
-            return self._times(self.options.time)
+            return self._alone(self._times(self.options.time))
         dated = [name for name in self.unused if self._holds_moments(name)]
         dated.sort(key=lambda name: not names_time(name))
         if dated:
+            self._refuse_side_by_side(dated)
             return self._with_clock(dated)
         if (times := self._calendar()) is not None:
             return times
+        for name in self.unused[:3] if self.from_file else []:
+            if (values := self.numbers(name)) is not None and _are_packed_dates(values):
+                return self._with_clock([name])
         for name in sorted(self.unused, key=lambda name: not _TIME_NAME.fullmatch(name)):
             if self._is_clock(name):
                 return self._times(name)
         return None
 
-    def take_counters(self) -> dict[str, Floats]:
+    def take_counters(self, times: pd.Index | None) -> dict[str, Floats]:
         """Set aside the columns that only number the rows or repeat the time."""
         counters = {}
-        for name in [name for name in self.unused if _ROW_NAME.fullmatch(name) or names_time(name)]:
-            values = self.numbers(name)
-            if values is None:
+        dated = isinstance(times, pd.DatetimeIndex)
+        parts = {name: part for part, name in part_columns(self.unused if dated else ()).items()}
+        for name in list(self.unused):
+            named = _ROW_NAME.fullmatch(name) or names_time(name)
+            if not (named or name in parts or self._may_count(name)):
                 continue
-            shuffled = len(np.unique(values)) == len(values) and counts(np.sort(values), 0)
-            if shuffled or counts(values):
+            if (values := self.numbers(name)) is None:
+                continue
+            if name in parts and np.array_equal(values, getattr(times, parts[name], ())):
+                idle = True
+            elif named:
+                shuffled = len(np.unique(values)) == len(values) and counts(np.sort(values), 0)
+                idle = shuffled or counts(values)
+            else:
+                idle = _is_ramp(values) or (bool(_TIME_WORD.search(name)) and counts(values))
+            if idle:
                 counters[self.take(name).name] = values
         return counters
+
+    def _may_count(self, name: str) -> bool:
+        """Loggers put their counters first. A column that was asked for is a signal."""
+        early = name in self.unused[:3] or _TIME_WORD.search(name)
+        return self.from_file and bool(early) and not self.options.columns
 
     @cached_property
     def _numeric(self) -> dict[str, Floats]:
@@ -189,14 +221,18 @@ class Columns:
         """Whether a numeric column is the time, judged by its name, its place and its steps."""
         first = name == next((n for n in self.unused if not _ROW_NAME.fullmatch(n)), None)
         named, short = _COUNTER_NAME.fullmatch(name), _SHORT_NAME.fullmatch(name)
-        if not (_TIME_NAME.fullmatch(name) or named or short or (first and self.from_file)):
+        worded = self.from_file and _TIME_WORD.search(name)
+        if not (
+            _TIME_NAME.fullmatch(name) or named or short or worded or (first and self.from_file)
+        ):
             return False
         if (values := self.numbers(name)) is None or np.isnan(values).mean() > 0.5:
             return False
         if _TIME_NAME.fullmatch(name):
             return True
         if not (named or short):
-            return len(values) > 4 and bool(np.diff(values).all()) and counts(values, 1e-6)
+            even = len(values) > 4 and counts(values, 0.35 if worded else 1e-6)
+            return _is_ramp(values) or (even and bool(worded or np.diff(values).all()))
         with np.errstate(invalid="ignore"):
             return counts(values) or (first and _orders_rows(values, loosely=bool(named)))
 
@@ -208,10 +244,13 @@ class Columns:
             column = parse_moments(column.reset_index(drop=True), self.options.dayfirst)
         elif column.dtype.kind not in "Mm":
             column = pd.Series(self.numbers(name, required=True)).replace([np.inf, -np.inf], np.nan)
-            if _DATE_NAME.fullmatch(name):
-                column = dates_from_numbers(column)
+            if (dates := packed_dates(column.to_numpy())) is not None:
+                column = dates
+            elif _DATE_NAME.fullmatch(name):
+                column = serial_dates(column)
         if column.isna().any():
-            raise self.fault(name, column.isna(), "{} is not a time; correct it or remove the row")
+            remedy = "correct it, remove the row, or give --time none to count rows"
+            raise self.fault(name, column.isna(), "{} is not a time; " + remedy)
         if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**62:
             column = column.astype(np.int64)
         return pd.Index(column.to_numpy() if column.dtype.kind in "if" else column).rename(
@@ -225,10 +264,35 @@ class Columns:
         if isinstance(times, pd.DatetimeIndex) and (times == times.normalize()).all():
             hours = [name for name in self.unused if name.lower() == "hour"]
             if clocks:
-                return (times + self._times(clocks[0]) % dt.timedelta(days=1)).rename(times.name)
+                return (times + self._times(clocks[0])).rename(times.name)
             if hours and times.has_duplicates and (hour := self._times(hours[0])).dtype.kind == "i":
                 return (times + pd.to_timedelta(hour.to_numpy() % 25, "h")).rename(times.name)
-        return times
+        return self._alone(times)
+
+    @staticmethod
+    def _alone(times: pd.Index) -> pd.Index:
+        """Times that no other column completes."""
+        return pd.Index(past_midnight(pd.Series(times))) if times.dtype.kind == "m" else times
+
+    def _refuse_side_by_side(self, dated: list[str]) -> None:
+        """Tables that were pasted next to each other, each with its own dates, do not line up."""
+        places = sorted(self.unused.index(name) for name in dated if not self._holds_clock(name))
+        if len(places) < 2:
+            return
+        first, second = (self.unused[place] for place in places[:2])
+        sides = self.unused[places[0] + 1 : places[1]], self.unused[places[1] + 1 :]
+        if all(any(self._holds_numbers(name) for name in side) for side in sides):
+            mine, theirs = (self.frame[name].astype(str).str.strip() for name in (first, second))
+            if (differ := (mine != theirs) & (theirs != "") & theirs.notna()).any():
+                raise self.fault(
+                    second,
+                    differ,
+                    "{} differs from the row's first date, as in tables side by side; join them "
+                    "on one column of dates, or name the one for all signals with --time",
+                )
+
+    def _holds_numbers(self, name: str) -> bool:
+        return any(map(is_number, self._sample(name, 12)))
 
     def _holds_clock(self, name: str) -> bool:
         cells = self._sample(name, 12)
@@ -236,19 +300,18 @@ class Columns:
 
     def _calendar(self) -> pd.Index | None:
         """Dates from columns called year, month and so on."""
-        parts = {name.lower(): name for name in self.unused if name.lower() in _CALENDAR}
-        if not {"year", "month"} <= parts.keys():
+        names = part_columns(self.unused)
+        if not (found := joined_parts({part: self.frame[name] for part, name in names.items()})):
             return None
-        numbers = {part: self.numbers(name) for part, name in parts.items()}
-        try:
-            dates = pd.to_datetime(pd.DataFrame({"day": 1, **numbers}, range(len(self.frame))))
-        except (ValueError, TypeError, OverflowError):
-            return None
-        if dates.isna().any():
-            return None
-        for name in parts.values():
-            self.take(name)
+        dates, parts = found
+        for part in parts:
+            self.take(names[part])
         return pd.Index(dates, name="date")
+
+
+def _are_packed_dates(values: Floats) -> bool:
+    """Judged without the column's name, so a few numbers that happen to fit are not enough."""
+    return (dates := packed_dates(values)) is not None and dates.nunique() > 12
 
 
 def _arrow(column: pd.Series) -> pa.Array:

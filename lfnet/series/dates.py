@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,15 +10,17 @@ from pandas.tseries.api import guess_datetime_format
 from lfnet.errors import InputError
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_CLOCK = re.compile(r"(\d+ days?,? )?\d{1,4}:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(\d+ days?,? )?\d{1,4}:\d\d(:\d\d(:\d{3})?)?([.,]\d+)?( ?[ap]m)?", re.IGNORECASE
+)
 _TIME_OF_DAY = r"(\ +|[T_]|,\ )\d\d?([:.]\d\d){0,2}([.,]\d+)?[ a-z\d:+-]{0,12}"
 _DATE = re.compile(
-    rf"""(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}} | \d{{4}}年\d\d?月(\d\d?日)?) ({_TIME_OF_DAY})?
-    | \d{{4}}[-/]\d\d? | \d\d?[-/]\d{{4}} | \d{{8}}[T ]\d[\d:.Z+-]*
+    rf"""(\d{{1,4}}([-/._])\d\d?\2\d{{1,4}} | \d{{4}}年\d\d?月(\d\d?日)?) ({_TIME_OF_DAY})?
+    | \d{{4}}[-/]\d\d? | \d\d?[-/]\d{{4}} | \d{{8}}[T _:]\d[\d:.Z+-]*
     | \d{{4}}[- ]?(Q[1-4]|[MW]\d\d) | Q[1-4][- ]\d{{4}}
     | ([a-z]{{3,9}},?\ )? (\d{{1,4}}(st|nd|rd|th|\.)?[-/ ]?)?
       ({_MONTH})[a-z]{{0,6}}\.? [-/ ,]+ \d(\w|[-/:.+ ]|,\ )*
-    | \d\d?({_MONTH})\d{{2,4}}""",
+    | \d\d?({_MONTH})\d{{2,4}} | \d{{4}}[- ]({_MONTH})[a-z]{{0,6}}""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Spellings that pandas does not know, and the same dates in one that it does.
@@ -28,11 +29,14 @@ _RESPELLINGS = {
     r"^(\d{4})[M年](\d\d?)月?$": r"\1-\2",
     r"^Q([1-4])[- ](\d{4})$": r"\2Q\1",
     r"^([A-Za-z]{3})-(\d\d)$": r"1-\1-\2",
+    r"^(\d{4})_(\d\d?)_(\d\d?)": r"\1-\2-\3",
+    r"^(\d{8})[_:]": r"\1T",
     r"(:\d\d),(\d+)$": r"\1.\2",
+    r"(\d:\d\d:\d\d):(\d{3})$": r"\1.\2",
+    r"(:\d\d) ([ECMP][SD]T|[CEW]ES?T|[BIJ]ST)$": r"\1",
 }
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?"
 _OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$")
-_SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
 
 
 def is_moment(cell: str) -> bool:
@@ -45,30 +49,42 @@ def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
     text = text.astype("string[pyarrow]").str.strip(' \t"')
     text = text.where(text.str.contains(r"\d", na=False))
     first = next((cell for cell in text if isinstance(cell, str) and is_moment(cell)), "")
-    if _CLOCK.fullmatch(first):
-        return _durations(text, first)
     for pattern, spelling in _RESPELLINGS.items():
         if re.search(pattern, first):
             text = text.str.replace(pattern, spelling, regex=True)
+    if _CLOCK.fullmatch(first):
+        return _durations(text, first)
+    if (day_ends := text.str.contains(" 24:00", regex=False, na=False)).any():
+        dates = parse_moments(text.str.replace(" 24:00", " 00:00"), dayfirst)
+        return dates + pd.to_timedelta(day_ends.astype(int), unit="D")
     if re.fullmatch(r"\d{4}-?W\d\d", first):
         return pd.to_datetime(text.str.replace("-", "") + "1", format="%GW%V%u", errors="coerce")
     if "Q" in first:
         for quarter in range(4):
             text = text.str.replace(rf"[- ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}", regex=True)
-    if re.match(_YEAR_LAST, first):
-        return _year_last(text, first, dayfirst)
-    return _timestamps(text, first)
+    year_last = re.match(_YEAR_LAST, first)
+    dates = _year_last(text, first, dayfirst) if year_last else _timestamps(text, first)
+    return dates if re.search(r"\d{4}", first) else _in_one_century(dates)
 
 
-def dates_from_numbers(values: pd.Series) -> pd.Series:
-    """Read a date column of 20240131, 202401 or spreadsheet serial numbers. Others stay numbers."""
-    for layout, low, high in (("%Y%m%d", 15e6, 22e6), ("%Y%m", 15e4, 22e4)):
-        if values.between(low, high).all() and (values % 1 == 0).all():
-            with suppress(ValueError):
-                return pd.to_datetime(values.astype(int).astype(str), format=layout)
-    if values.between(10_000, 80_000).all():
-        return (_SPREADSHEET_EPOCH + pd.to_timedelta(values, unit="D")).dt.round("s")
-    return values
+def past_midnight(clock: pd.Series) -> pd.Series:
+    """Clock times without a date go on counting past midnight."""
+    steps = clock.diff()
+    wraps = steps < pd.Timedelta(hours=-20)
+    if (wraps == (steps < pd.Timedelta(0))).all() and clock.max() <= pd.Timedelta(days=1):
+        return clock + pd.to_timedelta(np.cumsum(wraps), unit="D")
+    return clock
+
+
+def _in_one_century(dates: pd.Series) -> pd.Series:
+    """Place two-digit years so that they span the least time, and begin before 2040."""
+    years = np.unique(dates.dropna().dt.year)
+    if not len(years):
+        return dates
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    if (first := years[gaps.argmax()]) == years[0] < 2040:
+        return dates
+    return dates.where(dates.dt.year < first, dates - pd.DateOffset(years=100))
 
 
 def _timestamps(text: pd.Series, first: str) -> pd.Series:
@@ -126,17 +142,11 @@ def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
 
 
 def _durations(text: pd.Series, first: str) -> pd.Series:
-    """Clock times, which go on counting past midnight."""
+    """Clock times, as the time since midnight."""
     if first[-1] in "mM":
         stamps = _timestamps("2000-01-01 " + text, "")
-        clock = stamps - stamps.dt.normalize()
-    else:
-        text = text.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
-        text = text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
-        text = text.str.replace(r"^(\d+:\d\d\.\d+)$", r"0:\1", regex=True)
-        clock = pd.to_timedelta(text.where(text.str.contains(":", na=False)), errors="coerce")
-    steps = clock.diff()
-    wraps = steps < pd.Timedelta(hours=-20)
-    if (wraps == (steps < pd.Timedelta(0))).all() and clock.max() < pd.Timedelta(days=1):
-        return clock + pd.to_timedelta(np.cumsum(wraps), unit="D")
-    return clock
+        return stamps - stamps.dt.normalize()
+    text = text.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
+    text = text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    text = text.str.replace(r"^(\d+:\d\d\.\d+)$", r"0:\1", regex=True)
+    return pd.to_timedelta(text.where(text.str.contains(":", na=False)), errors="coerce")

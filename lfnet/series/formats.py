@@ -103,22 +103,28 @@ def _from_variables(
     variables: dict[str, np.ndarray], options: ReadOptions, notes: list[str]
 ) -> pd.DataFrame:
     """The largest matrix, with the names and times that match it; or else the longest vectors."""
-    numeric = {name: a for name, a in variables.items() if a.dtype.kind in "biufcV" and a.ndim}
+    numeric = {name: a for name, a in variables.items() if a.dtype.kind in "biufcVMm" and a.ndim}
     sizes = {name: array.size for name, array in numeric.items() if array.size}
     if not sizes:
         raise InputError("it holds no array of numbers")
-    if options.sheet is None and all(a.ndim == 1 and not a.dtype.names for a in numeric.values()):
-        longest = [name for name in sizes if sizes[name] == max(sizes.values())]
+    largest = numeric[max(sizes, key=lambda name: (sizes[name], numeric[name].ndim))]
+    if options.sheet is None and largest.ndim == 1 and not largest.dtype.names:
+        longest = [name for name in sizes if numeric[name].shape == largest.shape]
         structs = {name[: name.rfind(".") + 1] for name in longest}
         prefix = structs.pop() if len(structs) == 1 else ""
         return pd.DataFrame({name.removeprefix(prefix) or "0": numeric[name] for name in longest})
-    array = numeric[_chosen("variable", sizes, options, notes)]
+    signals = {name: size for name, size in sizes.items() if not _are_times(name, numeric[name])}
+    array = numeric[_chosen("variable", signals or sizes, options, notes)]
     if array.ndim > 2 or (array.dtype.kind == "V" and (array.ndim > 1 or not array.dtype.names)):
         raise InputError(f"the array has shape {array.shape}; save one matrix for each recording")
     with _opening("a table"):
         frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
     vectors = {name.rpartition(".")[2]: a for name, a in variables.items() if a.ndim == 1}
     return _labelled(frame.T if options.transpose else frame, vectors, options)
+
+
+def _are_times(name: str, array: np.ndarray) -> bool:
+    return array.ndim == 1 and (array.dtype.kind in "Mm" or names_time(name))
 
 
 def _labelled(
@@ -129,7 +135,7 @@ def _labelled(
         len(v): [str(name).strip() for name in v] for v in vectors.values() if v.dtype.kind in "OU"
     }
     times = {
-        len(v): name for name, v in vectors.items() if name == options.time or names_time(name)
+        len(v): name for name, v in vectors.items() if name == options.time or _are_times(name, v)
     }
     rows, columns = frame.shape
     if options.transpose is None and columns not in names and rows not in times:

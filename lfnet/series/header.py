@@ -1,9 +1,11 @@
 """Find the row that names the columns, among titles, units and other labels."""
 
 import re
+from functools import reduce
 from itertools import accumulate
 
 from lfnet.series.columns import names_time
+from lfnet.series.dates import is_moment
 from lfnet.series.grid import COMMENT, Grid, is_value
 from lfnet.series.numerals import MARKERS
 from lfnet.series.rows import Row, RowPattern, evenly_spaced
@@ -16,7 +18,7 @@ _UNIT = re.compile(
 
 
 def header_rows(above: list[Row], pattern: RowPattern) -> list[int]:
-    """The row of names, or two rows where only both together tell the columns apart."""
+    """The row of names, or several rows where only all together tell the columns apart."""
     candidates = [number for number, row in enumerate(above) if _could_name(row, pattern)]
     if not candidates:
         return []
@@ -27,12 +29,17 @@ def header_rows(above: list[Row], pattern: RowPattern) -> list[int]:
         for upper in (best - 1, best):
             if 0 <= upper < len(above) - 1 and _tell_apart(above[upper], above[upper + 1]):
                 return [upper, upper + 1]
+        for size in range(2, len(nearest) + 1):
+            if _tell_apart(*(above[number] for number in nearest[-size:])):
+                return nearest[-size:]
     return [best]
 
 
 def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
     """Names such as 0, 1, 2, or station numbers over columns of decimals."""
     cells = [cell for cell in row if cell]
+    if not row[0] and later and _distinct(row) and all(is_moment(other[0]) for other in later):
+        return True
     if not (later and len(cells) > 1 and _distinct(row) and all(map(str.isdigit, cells))):
         return False
     if (not row[0] or len(cells) > 2) and cells == [str(place) for place in range(len(cells))]:
@@ -48,7 +55,7 @@ def column_names(grid: Grid, header: list[int], start: int) -> list[str]:
     if not header:
         return [str(place) if place < width else "" for place in range(len(grid.columns))]
     rows = grid.rows(header[0], header[-1] + 1)
-    names = [" ".join(name.split()) for name in (_joined(*rows) if rows[1:] else rows[0])]
+    names = [" ".join(name.split()) for name in reduce(_joined, rows)]
     given = sum(column[header[-1]].is_valid for column in grid.columns)
     if names[0] == COMMENT and given == width + 1:
         return [*names[1:], ""]
@@ -65,6 +72,8 @@ def _goes_on(row: Row, later: list[Row]) -> bool:
 def _could_name(row: Row, pattern: RowPattern) -> bool:
     named = sum(bool(row[column]) for column in pattern.valued)
     sentence = row[0].startswith(COMMENT) and sum(map(bool, row)) > pattern.filled + 1
+    if row[0] == COMMENT and any(" " in cell for cell in row):
+        sentence = False  # not split at spaces, so this is the heading of the row numbers
     if sentence or (row[0] == COMMENT and not any(row[1:])):
         return False
     return pattern.is_full(row) or named >= max(len(pattern.valued) - 1, 1)
@@ -95,10 +104,10 @@ def _gives_units(row: Row) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) or cell in MARKERS for cell in cells) > len(cells)
 
 
-def _tell_apart(upper: Row, lower: Row) -> bool:
-    """Whether two rows give every column a name of its own."""
-    both_name = min(sum(map(bool, upper)), sum(map(bool, lower))) > 1 and not _gives_units(lower)
-    return both_name and _distinct(_joined(upper, lower))
+def _tell_apart(*rows: Row) -> bool:
+    """Whether the rows together give every column a name of its own."""
+    all_name = min(sum(map(bool, row)) for row in rows) > 1 and not _gives_units(rows[-1])
+    return all_name and _distinct(reduce(_joined, rows))
 
 
 def _joined(upper: Row, lower: Row) -> Row:

@@ -68,7 +68,24 @@ def _parse_plain(text: pa.Array, decimal: str | None) -> tuple[Floats, Mask]:
         if pc.any(pc.match_substring(text, ".")).as_py():
             raise pa.ArrowInvalid
         text = pc.replace_substring(text, ",", ".")
-    return _cast(text), np.zeros(len(text), dtype=bool)
+    values = _cast(text)
+    if decimal is None and (values >= 100).any() and (values != values.round()).any():
+        _refuse_doubtful_point(text)
+    return values, np.zeros(len(text), dtype=bool)
+
+
+def _refuse_doubtful_point(text: pa.Array) -> None:
+    """Among numbers such as 869, a point before exactly three digits may mark thousands."""
+    pointed = text.filter(pc.match_substring(text, "."))
+    if 0 < len(pointed) < len(text) - text.null_count and _proven_mark(text) is None:
+        raise _doubt("point", pointed)
+
+
+def _doubt(mark: str, cells: pa.Array) -> InputError:
+    return InputError(
+        f"the {mark} in {cells[0].as_py()!r} may mark decimals or thousands; "
+        "give --decimal , or --decimal ."
+    )
 
 
 def _cast(text: pa.Array) -> Floats:
@@ -88,10 +105,7 @@ def _plain_spelling(text: pa.Array, decimal: str | None) -> pa.Array:
     text = _undecorated(pa.array([cell if is_number(cell) else None for cell in cells], text.type))
     mark = _proven_mark(text) or decimal
     if mark is None and len(doubtful := text.filter(pc.match_substring(text, ","))):
-        raise InputError(
-            f"the comma in {doubtful[0].as_py()!r} may mark decimals or thousands; "
-            "give --decimal , or --decimal ."
-        )
+        raise _doubt("comma", doubtful)
     mark = mark or "."
     ungrouped = pc.replace_substring(text, _OTHER[mark], "")
     text = pc.if_else(pc.match_substring_regex(text, _grouped(mark)), ungrouped, text)

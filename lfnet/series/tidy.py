@@ -58,7 +58,7 @@ def tidy(
     signals = columns.labels(options.long, "signal").astype(str) if options.long else None
     if times is None or options.time:
         times = columns.take_times()
-    counters = columns.take_counters()
+    counters = columns.take_counters(times)
     if times is None:
         times = _row_numbers(columns, counters, runs)
     if counters := {name: values for name, values in counters.items() if name}:
@@ -186,7 +186,7 @@ def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray 
         "or name the right time column with --time"
     )
     if repeats.mean() > 0.25:
-        spread = {name: columns.frame[name].astype(str) for name in columns.unused[:30]}
+        spread = {name: columns.frame[name].astype(str) for name in columns.frame.columns[:30]}
         for name in sorted(spread, key=lambda name: spread[name].nunique())[:10]:
             few = spread[name].nunique() < len(times) / 2
             if few and pd.MultiIndex.from_arrays([*keys, spread[name]]).is_unique:

@@ -1,0 +1,88 @@
+"""Dates written as numbers: 20240131 in one column, or a year and its parts in several."""
+
+from calendar import month_abbr
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats
+
+_PARTS = {
+    "year": ("year", "yr", "yyyy", "yy"),
+    "quarter": ("quarter", "qtr"),
+    "month": ("month", "mon", "mo", "mm"),
+    "week": ("week",),
+    "day_of_year": ("doy", "dayofyear", "day_of_year"),
+    "day": ("day", "dy", "dd"),
+    "hour": ("hour", "hr", "hh"),
+    "minute": ("minute", "min", "mm"),
+    "second": ("second", "sec", "ss"),
+}
+_MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
+_PACKED = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
+
+
+def packed_dates(values: Floats) -> pd.Series | None:
+    """The dates, if every number is one such as 202401, 20240131 or 202401312359."""
+    for digits, layout in _PACKED.items():
+        scale = 10.0 ** (digits - 4)
+        if 1500 * scale < values[0] < 2200 * scale:
+            if not ((values % 1 == 0) & (values > 1500 * scale) & (values < 2200 * scale)).all():
+                return None
+            with suppress(ValueError):
+                return pd.to_datetime(pd.Series(values.astype(np.int64)).astype(str), format=layout)
+    return None
+
+
+def serial_dates(values: pd.Series) -> pd.Series:
+    """A spreadsheet's serial numbers as dates. Other numbers stay as they are."""
+    if values.between(10_000, 80_000).all():
+        return (_SPREADSHEET_EPOCH + pd.to_timedelta(values, unit="D")).dt.round("s")
+    return values
+
+
+def part_columns(names: Iterable[str]) -> dict[str, str]:
+    """The column that is named after each part of a date. A second `mm` is the minute."""
+    found: dict[str, str] = {}
+    for name in names:
+        parts = (part for part, spellings in _PARTS.items() if name.lower() in spellings)
+        if part := next((part for part in parts if part not in found), None):
+            found[part] = name
+    return found
+
+
+def joined_parts(cells: Mapping[str, pd.Series]) -> tuple[pd.Series, list[str]] | None:
+    """The dates that a year and finer parts spell, and which parts it took."""
+    ways = (["month", "day"], ["day_of_year"], ["week"], ["month"], ["quarter"])
+    used = next((way for way in ways if cells.keys() >= {"year", *way}), None)
+    if used is None:
+        return None
+    if used[-1].startswith("day"):
+        clock = ["hour", "minute", "second"]
+        used += clock[: [*(part in cells for part in clock), False].index(False)]
+    parts = {part: _part_numbers(cells[part]) for part in ["year", *used]}
+    if any((numbers % 1 != 0).any() or numbers.abs().max() > 9999 for numbers in parts.values()):
+        return None
+    fields: dict[str, Any] = {"month": 1, "day": 1, **parts}
+    if "quarter" in parts:
+        fields["month"] = 3 * fields.pop("quarter") - 2
+    days = fields.pop("day_of_year", 1) - 1
+    try:
+        if "week" in parts:
+            weeks = (100 * parts["year"] + parts["week"]).astype(int).astype(str)
+            return pd.to_datetime(weeks + "1", format="%G%V%u"), list(parts)
+        return pd.to_datetime(pd.DataFrame(fields)) + pd.to_timedelta(days, "D"), list(parts)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _part_numbers(cells: pd.Series) -> pd.Series:
+    """Numbers from 3, Q3 or March."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    words = [str(cell).strip(' "').lower() for cell in distinct]
+    numbers = pd.to_numeric([_MONTHS.get(w[:3], w.removeprefix("q")) for w in words], "coerce")
+    return pd.Series(numbers[codes], dtype=float)
