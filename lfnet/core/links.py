@@ -30,8 +30,9 @@ def link_table(model: LinearModel, sampled: Series) -> pd.DataFrame:
             continue
         weights = (owners[equation.sources, None] == sources) * equation.coefficients[:, None]
         weights /= spreads[equation.target]
-        added = terms @ weights
-        variances = added[~np.isnan(added[:, 0])].var(axis=0) / len(sampled.agents[target])
+        added = weights.T @ terms.T
+        added = added.compress(~np.isnan(added[0]), axis=1)
+        variances = added.var(axis=1) / len(sampled.agents[target])
         sizes = np.abs(weights) * spreads[equation.sources, None]
         found = zip(sources, variances, sizes.max(0), equation.lags[sizes.argmax(0)], strict=True)
         for source, variance, size, lag in found:

@@ -38,10 +38,12 @@ class Equation:
 
     def terms(self, series: Series) -> Floats:
         """(rows, terms): the regressors, NaN where one lies before its segment's start."""
-        rows = np.arange(len(series.values))[:, None]
-        terms = series.values[np.maximum(rows - self.lags, 0), self.sources]
-        terms[series.positions[:, None] < self.lags] = np.nan
-        return terms
+        rows = len(series.values)
+        terms = np.empty((len(self.lags), rows))
+        for term, source, lag in zip(terms, self.sources.tolist(), self.lags.tolist(), strict=True):
+            term[lag:] = series.values[: max(rows - lag, 0), source]
+        np.putmask(terms, series.positions < self.lags[:, None], np.nan)
+        return terms.T
 
     def predict(self, series: Series) -> Floats:
         """(rows,): NaN where a regressor is missing."""

@@ -36,7 +36,7 @@ class Chains:
 
     def heads(self, leaders: list[int]) -> list[int]:
         """Move each leader to the head of its chain, then drop any that follows the others."""
-        heads = list(dict.fromkeys(map(self.head, leaders)))
+        heads = list(dict.fromkeys(self._moved(leader, leaders) for leader in leaders))
         while smaller := self._without_a_follower(heads):
             heads = max(smaller, key=self._search.value)
         return heads
@@ -49,6 +49,17 @@ class Chains:
                 return agent
             path[agent], agent = found[1], found[0]
         return min(list(path)[list(path).index(agent) :], key=path.__getitem__)
+
+    def _moved(self, leader: int, leaders: list[int]) -> int:
+        """The head of the leader's chain, unless that comes after the leaders taken together.
+
+        A follower's past helps to predict a smooth leader that is measured with noise. If it
+        follows several leaders, a test of the pair does not show that it is the later one.
+        """
+        head = self.head(leader)
+        if head in leaders or len(leaders) == 1:
+            return head
+        return leader if self._evidence(leaders, head) > _CLEAR else head
 
     def _find_driver(self, agent: int) -> tuple[int, float] | None:
         target, candidates = np.array([agent]), self._search.candidates

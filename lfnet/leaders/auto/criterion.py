@@ -16,7 +16,8 @@ SOURCE_RIDGE, TARGET_RIDGE = 1e-10, 1e-9
 # Fits that leave less of a signal's surprise than this are all exact, and the simplest one wins.
 _EXACT = 1e-6
 _SPARE_ROWS = 3
-_CHUNK_CELLS = 2**21
+# Work is split so that each part stays in the processor's cache.
+_CHUNK_CELLS, _CHUNK_SOURCES = 2**17, 64
 
 
 class Criterion:
@@ -29,9 +30,9 @@ class Criterion:
         self.sizes = self.widths * (order + 1 - first)
         self._size = width * (order + 1 - first)
         everyone = np.arange(len(self.widths))
-        self._floor = self._log_spreads(products.own)[-1] + self.widths * np.log(_EXACT)
+        self._floor = self._log_spreads(self._own(everyone))[-1] + self.widths * np.log(_EXACT)
         self._prices = _prices(products.count, products.signals.centred)
-        self.alone = self.costs(products.own, everyone, np.array(0)).min(axis=0)
+        self.alone = self.costs(self._own(everyone), everyone, np.array(0)).min(axis=0)
 
     def cost(self, log_spreads: Floats, targets: Ints, regressors: Ints) -> Floats:
         """(..., targets): the cost of fits that leave these log-determinants."""
@@ -42,7 +43,7 @@ class Criterion:
     def costs(self, residual: Floats, targets: Ints, sizes: Ints) -> Floats:
         """(own lags, ..., targets): the cost with 0, 1, ... lags of a target's own past.
 
-        residual: (..., targets, terms, terms), the products that `sizes` (...) regressors leave.
+        residual: (terms, terms, ..., targets), the products that `sizes` (...) regressors leave.
         """
         spreads = self._log_spreads(residual)
         own_lags = np.arange(len(spreads)).reshape(-1, *[1] * (spreads.ndim - 1))
@@ -64,34 +65,36 @@ class Criterion:
 
     def added(self, leaders: Agents, candidates: Agents, targets: Ints) -> Floats:
         """(candidates, targets): the gain from following `leaders` and one candidate."""
-        residual = self.residual(leaders, candidates, targets)
         sizes = self.sizes[leaders].sum() + self.sizes[candidates]
-        return self.alone[targets] - self.costs(residual, targets, sizes).min(axis=0)
+        step = 1 + _CHUNK_CELLS // (len(candidates) * self.products.terms**2)
+        costs = np.empty((len(candidates), len(targets)))
+        for first in range(0, len(targets), step):
+            part = targets[first : first + step]
+            residual = self.residual(leaders, candidates, part)
+            costs[:, first : first + step] = self.costs(residual, part, sizes).min(axis=0)
+        return self.alone[targets] - costs
 
     def pairs(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets): the gain from following one source; none from following oneself."""
-        chunks = 1 + len(sources) * len(targets) * self.products.terms**2 // _CHUNK_CELLS
-        parts = np.array_split(sources, min(chunks, len(sources)))
+        parts = (sources[at : at + _CHUNK_SOURCES] for at in range(0, len(sources), _CHUNK_SOURCES))
         gains = np.concatenate([self.added([], part, targets) for part in parts])
         return np.where(sources[:, None] == targets, -np.inf, gains)
 
     def without_each(self, leaders: Agents, targets: Ints) -> Floats:
         """(leaders, targets): the gain from following all of `leaders` but one."""
-        count, terms = len(leaders), self.products.terms
+        count = len(leaders)
         whitener, known = self._whitener(leaders), self.stacked(leaders, targets)
         known = whitener @ known
         coefficients = (whitener.T @ known).reshape(count, self._size, -1)
         blocks = whitener.T.reshape(count, self._size, -1)
         lost = _inverse_root(blocks @ blocks.swapaxes(1, 2)) @ coefficients
-        lost = lost.reshape(count, self._size, len(targets), terms).swapaxes(1, 2)
-        residual = self._left_by(known, targets) + _squared(lost)
+        residual = self._own(targets)[:, :, None] - self._squared(known[None]) + self._squared(lost)
         sizes = self.sizes[leaders].sum() - self.sizes[leaders]
         return self.alone[targets] - self.costs(residual, targets, sizes).min(axis=0)
 
     def residual(self, leaders: Agents, candidates: Agents, targets: Ints) -> Floats:
-        """(candidates, targets, terms, terms): what `leaders` and a candidate leave of a target."""
-        count, terms = len(candidates), self.products.terms
-        own = self.products.own[targets]
+        """(terms, terms, candidates, targets): what `leaders` and a candidate leave of a target."""
+        count, own = len(candidates), self._own(targets)[:, :, None]
         sources = self.products.own[candidates][:, self.taps, self.taps]
         cross = self.stacked(candidates, targets).reshape(count, self._size, -1)
         if len(leaders):
@@ -99,11 +102,11 @@ class Criterion:
             known = whitener @ self.stacked(leaders, targets)
             shared = whitener @ self.stacked(leaders, candidates, self.taps)
             shared = shared.T.reshape(count, self._size, -1)
-            own = self._left_by(known, targets)
+            own = own - self._squared(known[None])
             sources = sources - shared @ shared.swapaxes(1, 2)
             cross = cross - (shared.reshape(-1, len(known)) @ known).reshape(cross.shape)
         fitted = _inverse_root(sources + SOURCE_RIDGE * np.eye(self._size)) @ cross
-        return own - _squared(fitted.reshape(count, self._size, -1, terms).swapaxes(1, 2))
+        return own - self._squared(fitted)
 
     def stacked(self, sources: Agents, others: Agents, terms: slice = slice(None)) -> Floats:
         """(sources * taps, others * terms): the products of the sources' taps with others."""
@@ -114,21 +117,32 @@ class Criterion:
         gram = self.stacked(leaders, leaders, self.taps)
         return _inverse_root(gram + SOURCE_RIDGE * np.eye(len(gram)))
 
-    def _left_by(self, known: Floats, targets: Ints) -> Floats:
-        known = known.reshape(len(known), len(targets), -1).swapaxes(0, 1)
-        return self.products.own[targets] - _squared(known)
+    def _own(self, targets: Ints) -> Floats:
+        """(terms, terms, targets). With the terms first, each step runs over all pairs at once."""
+        return self.products.own[targets].transpose(1, 2, 0)
+
+    def _squared(self, whitened: Floats) -> Floats:
+        """(terms, terms, sets, targets): what (sets, regressors, targets * terms) explains."""
+        parts = whitened.reshape(*whitened.shape[:2], -1, self.products.terms)
+        parts = np.ascontiguousarray(parts.transpose(3, 1, 0, 2))
+        return np.einsum("arst,brst->abst", parts, parts)
 
     def _log_spreads(self, residual: Floats) -> Floats:
         """(own lags, ...): the log-determinant of the present, given 0, 1, ... lags of its past."""
         width, terms = self.products.signals.width, self.products.terms
         present_last = (np.arange(terms) + width) % terms
-        ordered = residual[..., present_last[:, None], present_last] + TARGET_RIDGE * np.eye(terms)
-        # The factor's last rows split the present among the lags, each given the nearer ones.
-        parts = np.linalg.cholesky(ordered)[..., -width:, :]
-        if width == 1:
-            return np.log(np.moveaxis(parts[..., 0, ::-1] ** 2, -1, 0).cumsum(axis=0)[::-1])
-        left = [_squared(parts[..., start:].swapaxes(-1, -2)) for start in range(0, terms, width)]
-        return np.linalg.slogdet(np.array(left))[1]
+        left = residual[present_last[:, None], present_last]
+        presents = []
+        while len(left) > width:
+            presents.append(left[-width:, -width:])
+            for _ in range(width):
+                left = _eliminated(left)
+        left = np.stack([*presents, left], axis=2)
+        total = np.log(_pivot(left))
+        while len(left) > 1:
+            left = _eliminated(left)
+            total += np.log(_pivot(left))
+        return total
 
 
 def _prices(rows: int, centred: bool) -> Floats:
@@ -145,5 +159,10 @@ def _inverse_root(gram: Floats) -> Floats:
     return np.linalg.inv(np.linalg.cholesky(gram))
 
 
-def _squared(matrices: Floats) -> Floats:
-    return np.ascontiguousarray(matrices.swapaxes(-1, -2)) @ np.ascontiguousarray(matrices)
+def _pivot(products: Floats) -> Floats:
+    return np.maximum(products[0, 0], 0) + TARGET_RIDGE
+
+
+def _eliminated(products: Floats) -> Floats:
+    """(terms - 1, terms - 1, ...): what the first term leaves of the products of the others."""
+    return products[1:, 1:] - products[0, 1:, None] * (products[0, 1:] / _pivot(products))

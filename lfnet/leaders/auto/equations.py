@@ -31,7 +31,7 @@ class _Regression:
         self._criterion, self._sources, self._follower = criterion, sources, follower
         products, target = criterion.products, np.array([follower])
         self._signals = signals = products.signals
-        residual = criterion.residual(sources[:-1], sources[-1:], target)[0]
+        residual = criterion.residual(sources[:-1], sources[-1:], target)[:, :, 0]
         own_lags = criterion.costs(residual, target, criterion.sizes[sources].sum()).argmin()
 
         agents = np.r_[sources, follower]

@@ -15,7 +15,8 @@ _SWAPS = 6
 _NEVER, _ROUNDING = -1e30, 1e-3
 # Sluggish signals resemble one another by chance more often, so their links must gain more.
 _SLUGGISH = 6
-_PAIRS_PER_STEP = 2**15
+# A step tries as many candidates as fit in this many products, and never fewer than eight.
+_PRODUCTS_PER_STEP, _FEWEST_TRIED = 2**18, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,8 @@ class Search:
     def _shortlist(self, leaders: list[int]) -> Ints:
         """The candidates worth an exact trial: those that beat the leaders link by link."""
         pool = self.candidates[~np.isin(self.candidates, leaders)]
-        size = max(_PAIRS_PER_STEP // len(self.targets), 16)
+        products = len(self.targets) * self.criterion.products.terms**2
+        size = max(_PRODUCTS_PER_STEP // products, _FEWEST_TRIED)
         if len(pool) <= size:
             return pool
         best = self.pairs[leaders].max(axis=0, initial=0)

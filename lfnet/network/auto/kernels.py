@@ -205,6 +205,8 @@ def _eliminate(work: Floats, pivot: int, size: int, ridge: float) -> None:
 @kernel
 def _log_det(work: Floats, first: int, width: int, spare: Floats, least: float) -> float:
     """Of the block of `work` that starts at `first`. No pivot is believed below `least`."""
+    if width == 1:
+        return np.log(max(work[first, first], least))
     for j in range(width):
         for i in range(j, width):
             spare[j, i] = work[first + j, first + i]
@@ -254,16 +256,21 @@ def _best_link(
             if lags == 0 or prices[agent, alone, start] == np.inf:
                 break
             first, count = data.starts[agent] + (start + 1) * taps, lags * taps
-            _gather(band, cross, own, first, count, work)
-            for added in range(1, count + 1):
-                _eliminate(work, added - 1, count + width, RIDGE * rows)
-                if added % taps == 0:
-                    last = start + added // taps - 1
-                    ratio = misfit - _log_det(work, count, width, spare, least)
-                    gain = (rows - used - added) * ratio - prices[agent, alone, last]
-                    gains[agent, last] = max(gains[agent, last], gain)
-                    if gain > best:
-                        best, best_agent, best_first, best_stop = gain, agent, first, first + added
+            if count + width > 2:
+                _gather(band, cross, own, first, count, work)
+            for last in range(start, start + lags):
+                added = (last - start + 1) * taps
+                if count + width == 2:  # the usual case, and much faster by itself
+                    explained = cross[0, first] ** 2 / (max(band[0, first], 0.0) + RIDGE * rows)
+                    left = np.log(max(cross[0, own] - explained, least))
+                else:
+                    for pivot in range(added - taps, added):
+                        _eliminate(work, pivot, count + width, RIDGE * rows)
+                    left = _log_det(work, count, width, spare, least)
+                gain = (rows - used - added) * (misfit - left) - prices[agent, alone, last]
+                gains[agent, last] = max(gains[agent, last], gain)
+                if gain > best:
+                    best, best_agent, best_first, best_stop = gain, agent, first, first + added
     return best, best_agent, best_first, best_stop
 
 
