@@ -1,7 +1,8 @@
 """From a user's table to a fit."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -92,7 +93,8 @@ def fit_leaders(
         max_iterations=max_iterations,
     )
     named = [*options.required, *_names(target)]
-    series = as_series(data, groups=groups, screen=domain is None, keep=named)
+    with _naming_files(data):
+        series = as_series(data, groups=groups, screen=domain is None, keep=named)
     if isinstance(domain, str | PathLike):
         from lfnet.api.domain_file import read_domain
 
@@ -154,7 +156,8 @@ def fit_network(
         tol=tol,
     )
     named = _names(name for link in options.required for name in link)
-    series = as_series(data, groups=groups, keep=named)
+    with _naming_files(data):
+        series = as_series(data, groups=groups, keep=named)
     series = _noting_idle(series, options, ["noise_bound", "jump_penalty", "prune", "max_parents"])
     return NetworkFit(**_fitted(data, series, partial(estimate_network, options=options), gaps))
 
@@ -181,6 +184,21 @@ def _noting_idle(
     return replace(series, notes=(*series.notes, note))
 
 
+def _files(data: Any) -> tuple[Path, ...]:
+    return tuple(map(Path, data.attrs.get("files", ()))) if isinstance(data, pd.DataFrame) else ()
+
+
+@contextmanager
+def _naming_files(data: Any) -> Iterator[None]:
+    """Start a refusal with the files that the data were read from."""
+    try:
+        yield
+    except InputError as error:
+        if not (files := _files(data)):
+            raise
+        raise InputError(f"{listed((file.name for file in files), 2)}: {error}") from None
+
+
 def _fitted(
     data: Any, series: Series, fit: Callable[[Series], Estimate], gaps: str
 ) -> dict[str, Any]:
@@ -189,13 +207,9 @@ def _fitted(
     for note in series.notes:
         logger.info(note)
     read = data.attrs if isinstance(data, pd.DataFrame) else {}
-    files = tuple(map(Path, read.get("files", ())))
-    try:
+    files = _files(data)
+    with _naming_files(data):
         result = fit_with_gaps(series, fit, gaps)
-    except InputError as error:
-        if not files:
-            raise
-        raise InputError(f"{listed((file.name for file in files), 2)}: {error}") from None
     for note in result.estimate.notes:
         logger.info(note)
     origin = Origin(

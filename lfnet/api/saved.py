@@ -52,7 +52,7 @@ def read_saved(path: Path) -> dict[str, Any]:
         raise InputError(foreign)
     if content.get("version") != VERSION:
         raise InputError(
-            f"{path} has format version {content.get('version')}, and this lfnet reads "
+            f"{path} has format version {content.get('version')!r}, and this lfnet reads "
             f"version {VERSION}; upgrade lfnet"
         )
     try:

@@ -17,14 +17,15 @@ def answer(estimate: Estimate) -> str:
 
 
 def _leader_answer(estimate: LeaderEstimate) -> str:
-    sources = set(estimate.edges["source"])
+    edges = estimate.edges[estimate.edges["source"].isin(estimate.leaders)]
+    sources = set(edges["source"])
     names = [name for name in estimate.leaders if name in sources] or estimate.leaders
     leaders = f"{listed(names)} {'leads' if len(names) == 1 else 'lead'}"
-    followers = sorted(set(estimate.edges["target"]))
+    followers = sorted(set(edges["target"]))
     if not followers:
         return f"{leaders}, but no signal follows."
     whom = listed(followers) if len(followers) <= 3 else counted(len(followers), "signal")
-    first, last = estimate.edges["lag"].min(), estimate.edges["lag"].max()
+    first, last = edges["lag"].min(), edges["lag"].max()
     lags = f"lag {first}" if first == last else f"lags {first} to {last}"
     return f"{leaders} {whom} at {lags}{_how_well(estimate, followers)}."
 

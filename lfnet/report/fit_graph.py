@@ -53,12 +53,15 @@ def _drawing(findings: Findings) -> _Drawing:
     if isinstance(estimate, NetworkEstimate):
         return _network(estimate, signals)
     assert isinstance(estimate, LeaderEstimate)
-    return _leaders(estimate) if len(estimate.edges) else _groups(estimate, signals)
+    led = estimate.edges["source"].isin(estimate.leaders).any()
+    return _leaders(estimate) if led else _groups(estimate, signals)
 
 
 def _leaders(estimate: LeaderEstimate) -> _Drawing:
     """Each follower stands near its strongest leader, whose link is the bold one."""
     links = estimate.edges.sort_values("strength", ascending=False, kind="stable")
+    others = ~links["source"].isin(estimate.leaders)  # a relaxation keeps every source
+    links = links[~others]
     main = links.drop_duplicates("target")
     turns = main.groupby("source").cumcount()
     shown = main.loc[turns.sort_values(kind="stable").index[:MOST_NODES]]
@@ -78,6 +81,8 @@ def _leaders(estimate: LeaderEstimate) -> _Drawing:
     caption = ["Arrows run from leaders to followers."]
     if not bold.all():
         caption.append("Each follower's strongest link is bold, and its others are faint.")
+    if others.any():
+        caption.append("Links from other signals are left out.")
     if hidden:
         caption.append("The weakest are left out.")
     if len(shown) < len(main):
@@ -100,7 +105,7 @@ def _groups(estimate: LeaderEstimate, signals: list[str]) -> _Drawing:
         caption.append("Signals of one colour move together, in no known order.")
     if len(nodes) < len(signals):
         caption.append(f"Of {len(signals):,} signals, {len(nodes)} are drawn.")
-    return _Drawing(rows(nodes), estimate.edges, colours, caption)
+    return _Drawing(rows(nodes), estimate.edges[:0], colours, caption)
 
 
 def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:

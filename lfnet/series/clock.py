@@ -57,6 +57,8 @@ def label(time: object) -> str:
     """One time, as short as a person would write it."""
     if isinstance(time, float):
         return f"{time:.12g}"
+    if isinstance(time, pd.Timedelta):
+        return str(time).removeprefix("0 days ")
     return str(time).removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else str(time)
 
 

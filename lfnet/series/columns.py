@@ -1,6 +1,7 @@
 """What each column of a table holds: times, row numbers, signals or text."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +12,13 @@ from pandas.api import types
 
 from lfnet.arrays import Floats
 from lfnet.errors import InputError, unknown
-from lfnet.series.date_numbers import joined_parts, packed_dates, part_columns, serial_dates
+from lfnet.series.date_numbers import (
+    joined_parts,
+    packed_dates,
+    part_columns,
+    serial_dates,
+    unix_dates,
+)
 from lfnet.series.dates import is_moment, parse_moments, past_midnight
 from lfnet.series.numerals import MARKERS, decimal_mark, is_number, parse_numbers
 from lfnet.series.options import ReadOptions
@@ -147,7 +154,7 @@ class Columns:
         if (times := self._calendar()) is not None:
             return times
         for name in self.unused[:3] if self.from_file else []:
-            if (values := self.numbers(name)) is not None and _are_packed_dates(values):
+            if (values := self._tried(name)) is not None and _are_packed_dates(values):
                 return self._with_clock([name])
         for name in sorted(self.unused, key=lambda name: not _TIME_NAME.fullmatch(name)):
             if self._is_clock(name):
@@ -175,6 +182,12 @@ class Columns:
             if idle:
                 counters[self.take(name).name] = values
         return counters
+
+    def _tried(self, name: str) -> Floats | None:
+        """The numbers of a column that may yet be left out, so that its faults do not matter."""
+        with suppress(InputError):
+            return self.numbers(name)
+        return None
 
     def _may_count(self, name: str) -> bool:
         """Loggers put their counters first. A column that was asked for is a signal."""
@@ -226,7 +239,8 @@ class Columns:
             _TIME_NAME.fullmatch(name) or named or short or worded or (first and self.from_file)
         ):
             return False
-        if (values := self.numbers(name)) is None or np.isnan(values).mean() > 0.5:
+        values = self.numbers(name) if names_time(name) else self._tried(name)
+        if values is None or np.isnan(values).mean() > 0.5:
             return False
         if _TIME_NAME.fullmatch(name):
             return True
@@ -246,6 +260,8 @@ class Columns:
             column = pd.Series(self.numbers(name, required=True)).replace([np.inf, -np.inf], np.nan)
             if (dates := packed_dates(column.to_numpy())) is not None:
                 column = dates
+            elif self.from_file and column.min() > 1e8:
+                column = unix_dates(column)
             elif _DATE_NAME.fullmatch(name):
                 column = serial_dates(column)
         if column.isna().any():

@@ -3,7 +3,6 @@
 from calendar import month_abbr
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ _PARTS = {
     "minute": ("minute", "min", "mm"),
     "second": ("second", "sec", "ss"),
 }
+_CLOCK = {"hour": ("h", 24), "minute": ("min", 60), "second": ("s", 60)}
 _MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
 _PACKED = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
@@ -36,6 +36,15 @@ def packed_dates(values: Floats) -> pd.Series | None:
             with suppress(ValueError):
                 return pd.to_datetime(pd.Series(values.astype(np.int64)).astype(str), format=layout)
     return None
+
+
+def unix_dates(values: pd.Series) -> pd.Series:
+    """Seconds since 1970, or their thousandths and so on, as dates in UTC. Others stay numbers."""
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if values.between(5e8 * per_second, 2.5e9 * per_second).all():
+            microseconds = (values * (1e6 / per_second)).round().astype(np.int64)
+            return pd.to_datetime(microseconds, unit="us")
+    return values
 
 
 def serial_dates(values: pd.Series) -> pd.Series:
@@ -61,23 +70,32 @@ def joined_parts(cells: Mapping[str, pd.Series]) -> tuple[pd.Series, list[str]] 
     used = next((way for way in ways if cells.keys() >= {"year", *way}), None)
     if used is None:
         return None
-    if used[-1].startswith("day"):
-        clock = ["hour", "minute", "second"]
-        used += clock[: [*(part in cells for part in clock), False].index(False)]
     parts = {part: _part_numbers(cells[part]) for part in ["year", *used]}
-    if any((numbers % 1 != 0).any() or numbers.abs().max() > 9999 for numbers in parts.values()):
+    if any((numbers % 1 != 0).any() for numbers in parts.values()):
         return None
-    fields: dict[str, Any] = {"month": 1, "day": 1, **parts}
-    if "quarter" in parts:
-        fields["month"] = 3 * fields.pop("quarter") - 2
-    days = fields.pop("day_of_year", 1) - 1
     try:
-        if "week" in parts:
-            weeks = (100 * parts["year"] + parts["week"]).astype(int).astype(str)
-            return pd.to_datetime(weeks + "1", format="%G%V%u"), list(parts)
-        return pd.to_datetime(pd.DataFrame(fields)) + pd.to_timedelta(days, "D"), list(parts)
+        dates = _days(parts)
     except (ValueError, OverflowError):
         return None
+    for part, (unit, most) in _CLOCK.items():
+        if part not in cells or not (used[-1].startswith("day") and dates.duplicated().any()):
+            break
+        parts[part] = _part_numbers(cells[part])
+        if not parts[part].between(0, most).all():
+            return None
+        dates += pd.to_timedelta(parts[part], unit)
+    return dates, list(parts)
+
+
+def _days(parts: Mapping[str, pd.Series]) -> pd.Series:
+    if not parts["year"].between(1000, 9999).all():
+        raise ValueError("a year needs four digits")
+    if "week" in parts:
+        weeks = (100 * parts["year"] + parts["week"]).astype(int).astype(str)
+        return pd.to_datetime(weeks + "1", format="%G%V%u")
+    month = 3 * parts["quarter"] - 2 if "quarter" in parts else parts.get("month", 1)
+    fields = pd.DataFrame({"year": parts["year"], "month": month, "day": parts.get("day", 1)})
+    return pd.to_datetime(fields) + pd.to_timedelta(parts.get("day_of_year", 1) - 1, "D")
 
 
 def _part_numbers(cells: pd.Series) -> pd.Series:

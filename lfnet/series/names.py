@@ -1,6 +1,5 @@
 """Choosing columns by name, and grouping them into agents."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,6 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lfnet.errors import InputError, unknown
+from lfnet.series.grid import split_text
+
+_GROUP_HEADER = ("signal", "group")
 
 Groups = Mapping[str, Sequence[str]] | Sequence[str] | str
 
@@ -92,11 +94,19 @@ def _by_prefix(names: Sequence[str]) -> list[tuple[str, list[str]]]:
 
 def _from_file(path: Path, names: Sequence[str]) -> list[tuple[str, list[str]]]:
     try:
-        rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
-        pairs = [(row["group"].strip(), row["signal"].strip()) for row in rows]
-    except (OSError, ValueError, KeyError, AttributeError, csv.Error):
+        grid = split_text(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
         raise InputError(
             f"cannot group by {str(path)!r}; give 'prefix', AGENT=COLUMN,COLUMN, "
-            "or a CSV file with the header signal,group"
+            "or a UTF-8 CSV file with the header signal,group"
         ) from None
-    return [(agent, match([column], names)) for agent, column in pairs]
+    rows = grid.rows(0, len(grid.numbers))
+    heads = ([cell.lower() for cell in row] for row in rows)
+    top, head = next(((n, h) for n, h in enumerate(heads, 1) if {*_GROUP_HEADER} <= {*h}), (0, []))
+    pairs = [[row[head.index(name)] for name in _GROUP_HEADER] for row in rows[top:] if head]
+    if not (pairs := [pair for pair in pairs if all(pair)]):
+        raise InputError(f"{path} names no group; list them under the header signal,group")
+    try:
+        return [(agent, match([column], names)) for column, agent in pairs]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -49,6 +49,9 @@ class ReadOptions:
             if (given := getattr(self, name)) is not None:
                 items = [given] if isinstance(given, str | int | float) else given
                 object.__setattr__(self, name, tuple(map(str, items)))
+        for name in ("time", "run", "long", "sheet"):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(given))
         if self.transform not in (None, *TRANSFORMS):
             raise unknown("transform", self.transform, TRANSFORMS)
         if self.decimal not in (None, ".", ","):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ def read_series(paths: File | Iterable[File], **options: Any) -> pd.DataFrame:
     for name in options.keys() - set(known):
         raise unknown("reading option", name, known)
     settings = ReadOptions(**options)
+    if isinstance(paths, pd.DataFrame | IOBase) or not isinstance(paths, Iterable | PathLike):
+        raise InputError(f"expected a path or a list of paths, not this {type(paths).__name__}")
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     if not files:
         raise InputError("no file was given")

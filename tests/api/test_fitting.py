@@ -76,3 +76,20 @@ def test_the_timeline_shows_a_change_of_leader():
 def test_held_out_error_beats_the_own_past():
     errors = lfnet.fit_leaders(pair()).with_holdout().held_out.errors.set_index("signal")
     assert errors.loc["b", "rmse"] < 0.1 < 0.6 < errors.loc["b", "baseline_rmse"]
+
+
+@pytest.mark.parametrize("fit", [lfnet.fit_leaders, lfnet.fit_network])
+def test_too_few_signals_is_refused_with_the_name_of_the_file(fit, tmp_path):
+    (tmp_path / "flat.csv").write_text("a,b\n1.5,5\n0.5,5\n4.5,5\n")
+    with pytest.raises(lfnet.InputError, match=r"^flat\.csv: a fit needs two"):
+        fit(lfnet.read_series(tmp_path / "flat.csv"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_relaxation_is_told_and_drawn_by_the_links_of_its_leaders():
+    a, noise, c = np.random.default_rng(0).normal(size=(3, 102))
+    table = pd.DataFrame({"a": a[2:], "b": 0.8 * a[:-2] + 0.1 * noise[2:], "c": c[2:]})
+    settings = {"order": 2, "max_leaders": 1, "domain": lfnet.Ball(0, 1), "target": "b"}
+    fit = lfnet.fit_leaders(table, method="relaxation", **settings)
+    assert fit.answer.startswith("a leads b at lag 2,")
+    assert "other signals are left out" in fit.plot().texts[0].get_text()

@@ -209,3 +209,13 @@ def test_time_range_takes_in_the_whole_last_period():
     assert transform(table(9), start="2", end=4).index.tolist() == [2, 3, 4]
     with pytest.raises(InputError, match="no row lies between"):
         transform(data, start="2030")
+
+
+def test_a_groups_file_as_a_spreadsheet_saves_it(tmp_path):
+    path = tmp_path / "groups.csv"
+    path.write_text("Agents\n\nGroup ;Signal\nant;a\n \nant; c\n")
+    assert as_series(table(20, "abc"), path).agents == {"ant": [0, 2], "b": [1]}
+    for text, message in {"": "names no group", "signal,group\nz,ant": "unknown column"}.items():
+        path.write_text(text)
+        with pytest.raises(InputError, match=rf"groups\.csv.* {message}"):
+            as_series(table(20, "abc"), path)

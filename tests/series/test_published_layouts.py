@@ -131,3 +131,31 @@ def test_vectors_keep_their_dates_and_ignore_a_small_matrix(tmp_path):
     savemat(tmp_path / "a.mat", {"a": a, "b": b, "gains": np.eye(2)})
     assert_signals(read_series(tmp_path / "a.npz"))
     assert_signals(read_series(tmp_path / "a.mat"))
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "ns"])
+def test_unix_times_are_dates_so_weekends_are_not_gaps(read, unit):
+    days = pd.bdate_range("2024", periods=ROWS)
+    table = read("timestamp,a,b", days.as_unit(unit).astype("int64"))
+    assert list(table.index) == list(days)
+    assert table.attrs["summary"].endswith("1 business day.")
+
+
+def test_a_signal_named_like_an_hour_stays_a_signal(read):
+    days = pd.date_range("2024", periods=ROWS)
+    pulse = (60 + 900 * JITTER).astype(int)
+    table = read("year,month,day,hr,a,b", days.strftime("%Y,%m,%d,") + pulse.astype(str))
+    assert list(table.index) == list(days)
+    assert table["hr"].tolist() == pulse.tolist()
+
+
+def test_faults_in_columns_that_were_not_chosen_do_not_matter(read):
+    starts = [f"{x},{x}" for x in JITTER]
+    starts[9] = "broken,broken"
+    assert_signals(read("x,y,a,b", starts, columns="a,b"))
+
+
+def test_python_arguments_of_the_wrong_type(read):
+    assert read("0,a,b", range(ROWS), time=0).index.name == "0"
+    with pytest.raises(InputError, match="not this DataFrame"):
+        read_series(pd.DataFrame(VALUES))
