@@ -140,13 +140,15 @@ def timeline_figure(timeline: "Timeline") -> Figure | None:
     influence = timeline.influence.fillna(0)
     totals = influence.sum()
     influence = influence[totals[totals > 0].nlargest(_MOST_ROWS).index]
-    if influence.empty:
+    if influence.empty or len(influence) < 2:
         return None
     figure = new_figure(_WIDTH, 1.2 + 0.24 * influence.shape[1])
     axes = figure.add_subplot(xlabel="Middle of the window")
     middles = _plottable(pd.Index(timeline.windows["middle"]))
     bands = np.arange(influence.shape[1])
-    mesh = axes.pcolormesh(middles, bands, influence.T, cmap="Blues", vmin=0, rasterized=True)
+    # Each band is drawn in two halves, because a mesh of one row has no height.
+    halves, shades = np.add.outer(bands, [-0.25, 0.25]).ravel(), influence.to_numpy().T.repeat(2, 0)
+    mesh = axes.pcolormesh(middles, halves, shades, cmap="Blues", vmin=0, rasterized=True)
     axes.set_yticks(bands, [plain(name, 30) for name in influence.columns])
     axes.invert_yaxis()
     figure.colorbar(mesh, label="Influence", aspect=10, pad=0.02)

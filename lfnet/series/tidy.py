@@ -18,7 +18,7 @@ from lfnet.series.options import ReadOptions
 
 RUN = "run"
 LARGEST = 1e140  # sums of squares of anything larger overflow
-_SENTINELS = (-999.0, -999.9, -999.99, -999.25, -9999.0, -9999.9, -99999.0, -99.99)
+_SENTINELS = (999.0, 999.9, 999.99, 999.25, 9999.0, 9999.9, 99999.0, 99.99)  # of either sign
 _MOST_PIVOTED_CELLS = 2**29
 
 
@@ -159,16 +159,25 @@ def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFram
 def _checked(columns: Columns, name: str, values: Floats, notes: list[str]) -> Floats:
     """Empty the cells whose number stands for "no reading", and refuse infinities."""
     codes = [float(code) for code in columns.options.missing if _is_float(code)]
-    if columns.from_file and (lowest := np.fmin.reduce(values)) in _SENTINELS:
-        rest = values[values > lowest]
-        if len(rest) > 10 and (rest.min() >= 0 or rest.min() - lowest > 2 * np.ptp(rest)):
-            codes.append(lowest)
-            notes.append(f"Cells of {lowest:g}, far below all others, are taken as empty.")
+    for code in (np.fmin.reduce(values), np.fmax.reduce(values)) if columns.from_file else ():
+        if abs(code) in _SENTINELS and _stands_apart(code, values):
+            codes.append(code)
+            notes.append(f"Cells of {code:g}, far from all others, are taken as empty.")
     if codes:
         values = np.where(np.isin(values, codes), np.nan, values)
     if (huge := np.abs(values) > LARGEST).any():
         raise columns.fault(name, huge, "{} is infinite or too large; correct it or leave it empty")
     return values
+
+
+def _stands_apart(code: float, values: Floats) -> bool:
+    rest = values[np.abs(values - code) > 0]
+    if len(rest) <= 10:
+        return False
+    if code < 0 <= rest.min():
+        return True
+    spread = np.ptp(rest)  # none in a switch, whose other state is a value too
+    return bool(0 < 2 * spread < np.abs(rest - code).min())
 
 
 def _is_float(text: str) -> bool:

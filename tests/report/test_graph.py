@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import lfnet
+from lfnet.report.fit_figures import timeline_figure
 from lfnet.report.fit_graph import MOST_NODES
 from lfnet.report.layout import HALF_HEIGHT, arrange, columns
 from tests.planted import pair
@@ -48,3 +49,9 @@ def test_a_large_graph_is_cut_down_and_says_so(fit):
     figure = fit(values, order=1).plot()
     assert sum("lag" not in text.get_text() for text in figure.axes[0].texts) <= MOST_NODES + 1
     assert "strongest are drawn" in figure.texts[0].get_text().replace("\n", " ")
+
+
+def test_the_timeline_of_a_single_leader_has_a_band():
+    figure = timeline_figure(lfnet.fit_leaders(pair()).with_windows(100, 50).timeline)
+    corners = figure.axes[0].collections[0].get_coordinates()
+    assert np.ptp(corners[..., 1]) == 1

@@ -135,7 +135,9 @@ def test_a_comma_that_could_be_either_is_asked_about(read):
     assert read("a;b\n1.200;0,5\n13.450;1,25\n")["a"].tolist() == [1200, 13450]
 
 
-@pytest.mark.parametrize("marker", ["", "ND", "n/a", "NaN", "#DIV/0!", "-", ".", "-9999", "lost"])
+@pytest.mark.parametrize(
+    "marker", ["", "ND", "n/a", "NaN", "#DIV/0!", "-", ".", "-9999", "9999.9", "lost"]
+)
 def test_markers_are_empty_cells(read, marker):
     expected = TABLE.copy()
     expected.iloc[[0, 7], 1] = np.nan
