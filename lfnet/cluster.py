@@ -39,6 +39,10 @@ def connected(address: str) -> Iterator[Client]:
 
 
 class Backend(DaskDistributedBackend):
+    """As `parallel_config("dask")` gives it, a cluster of one worker is passed over for this
+    process, and a task that dask gives up on hangs. The overrides are of joblib's public methods.
+    """
+
     def __init__(self, client: Any) -> None:
         super().__init__(client=client, wait_for_workers_timeout=0)
         self._threads = max(super().effective_n_jobs(-1), 1)

@@ -216,3 +216,10 @@ def test_cols_ends_where_no_exchange_helps():
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         fit(delayed_pair(0), **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(4))
+def test_the_reference_solver_settles_quietly_under_a_bound_above_the_signal(seed):
+    estimate = fit(planted(seed, noise=0.05).series, solver="cvxpy", noise_bound=1000)
+    assert estimate.status == "converged" and estimate.edges.empty

@@ -1,5 +1,7 @@
 """Problem (7) through CVXPY, as the reference for the interior-point method."""
 
+import warnings
+
 import cvxpy as cp
 import numpy as np
 
@@ -21,7 +23,9 @@ def solve(
         cost += weights.links[links] @ cp.norm(blocks, 2, axis=1)
     balance = steps == (changes - problem.regressors @ coefficients if len(starts) else changes)
     program = cp.Problem(cp.Minimize(cost), [balance, cp.abs(noise) <= problem.bound])
-    margin = max(tol * 1e-5, 1e-12)
-    program.solve(cp.CLARABEL, tol_gap_abs=margin, tol_gap_rel=margin, tol_feas=margin)
+    margin = max(tol * 1e-6, 1e-12)
+    with warnings.catch_warnings():  # the certificate says how accurate the answer is
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")
+        program.solve(cp.CLARABEL, tol_gap_abs=margin, tol_gap_rel=margin, tol_feas=margin)
     found = coefficients.value if len(starts) else (), noise.value, -balance.dual_value
     return certify(problem, weights, *(np.array(part, dtype=float) for part in found))
