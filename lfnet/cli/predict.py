@@ -37,7 +37,8 @@ def predict(
     if out is not None and out.exists():
         raise InputError(f"{out} exists already; remove it or choose another --out")
     saved = load_fit(fit)
-    options = saved.origin.reading | {"start": None, "end": None} | dict(reading)
+    anew = {"start": None, "end": None, "require_columns": "columns" in reading}
+    options = saved.origin.reading | anew | dict(reading)
     series = as_series(read_series(files, **options), screen=False)
     predicted = with_times(saved.predict(series))
     if out is not None:

@@ -31,14 +31,14 @@ def require_distinct(names: Sequence[str]) -> None:
         )
 
 
-def match(patterns: Iterable[object], names: Sequence[str]) -> list[str]:
+def match(patterns: Iterable[object], names: Sequence[str], *, strict: bool = True) -> list[str]:
     """The names that `patterns` pick, in order. Each is a name, a wildcard or a list `a,b`."""
     known = set(names)
     picked: list[str] = []
     for pattern in map(str, patterns):
         for part in [pattern] if pattern in known else map(str.strip, pattern.split(",")):
             found = [part] if part in known else [name for name in names if fnmatchcase(name, part)]
-            if part and not found:
+            if strict and part and not found:
                 raise unknown("column", part, names)
             picked += found
     return list(dict.fromkeys(picked))

@@ -15,6 +15,7 @@ class ReadOptions:
     """What is left as None is worked out from the file.
 
     columns: the signals to keep, as names or wildcard patterns.
+    require_columns: whether it is an error that the file lacks one of them.
     time: the column of times, or "none" to count rows.
     run: the column that names each row's recording. By default, one called `run`.
     long: the column that names each row's signal, in a table with one reading a row.
@@ -29,6 +30,7 @@ class ReadOptions:
     """
 
     columns: Sequence[str] | None = None
+    require_columns: bool = True
     time: str | None = None
     run: str | None = None
     long: str | None = None

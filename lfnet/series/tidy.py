@@ -139,7 +139,7 @@ def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFram
     chosen = bool(options.columns) and not options.long
     names = columns.unused
     if chosen:
-        picked = match(options.columns or (), list(columns.frame.columns))
+        picked = match(options.columns or (), list(columns.frame), strict=options.require_columns)
         unused = set(names)
         names = [name for name in picked if name in unused]
     found = {}
@@ -234,7 +234,7 @@ def _widened(
     wide.columns = [names[code] if single else f"{names[code]}_{name}" for name, code in wide]
     require_distinct(list(wide.columns))
     if patterns := [pattern for pattern in wanted if pattern not in readings]:
-        wide = wide[match(patterns, list(wide.columns))]
+        wide = wide[match(patterns, list(wide.columns), strict=options.require_columns)]
     labels = None if runs is None else run_names[wide.index.get_level_values(0)]
     return wide.droplevel(0), labels
 

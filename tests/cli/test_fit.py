@@ -197,3 +197,10 @@ def test_predict_reads_new_data_as_the_fit_did(fit, capsys):
     assert main(["predict", "out", "new.csv", "--out", "new.csv"]) == 2
     assert main(["predict", "out", "new.csv", "--columns", "b,c"]) == 2
     assert "'a'" in capsys.readouterr().err
+
+
+def test_predict_needs_only_the_leaders_among_the_chosen_columns(fit):
+    fit(pair(), "--columns a,b")
+    pair(seed=1)[["a"]].to_csv("new.csv")
+    assert main(["predict", "out", "new.csv", "--out", "predicted.csv"]) == 0
+    assert pd.read_csv("predicted.csv")["b"][10:].notna().all()
