@@ -58,11 +58,6 @@ class Criterion:
         """(targets,): the gain from following all of `leaders`."""
         return self.added(leaders[:-1], leaders[-1:], targets)[0]
 
-    def one_or_all(self, leaders: Agents, targets: Ints) -> Floats:
-        """(targets,): the gain from following the best one of `leaders`, or all if that is more."""
-        single = self.pairs(np.asarray(leaders), targets).max(axis=0)
-        return np.maximum(single, self.together(leaders, targets))
-
     def added(self, leaders: Agents, candidates: Agents, targets: Ints) -> Floats:
         """(candidates, targets): the gain from following `leaders` and one candidate."""
         sizes = self.sizes[leaders].sum() + self.sizes[candidates]

@@ -13,6 +13,9 @@ _LONGEST = 32
 _SCAN_PRODUCTS, _ALWAYS_SCANNED = 1e11, 10
 USUAL_ORDER = 2
 _JUDGES = 64
+# A long recording makes the faintest tail of a filter significant. So to raise the order, a tap
+# must also explain this share of what is left.
+_FAINT = 0.005
 
 
 def longest_order(signals: Signals) -> int:
@@ -35,10 +38,11 @@ def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
     others = np.unique(signals.slots[sources])[:, None] != np.unique(signals.slots[targets])
     rows = len(surprises)
     longest = min(longest, max(int(_SCAN_PRODUCTS / (rows * others.size)), _ALWAYS_SCANNED))
+    price = max(np.log(rows), _FAINT * rows)
     gains, totals = np.full(others.shape, -2 * np.log(others.size), np.float32), []
     for lag in range(1, longest + 1):
         correlations = left[:-lag].T @ right[lag:] / rows
-        gains -= rows * np.log1p(-np.minimum(correlations**2, 0.999)) * others + np.log(rows)
+        gains -= rows * np.log1p(-np.minimum(correlations**2, 0.999)) * others + price
         totals.append(gains.max(axis=0).clip(0).sum())
     return max(int(np.argmax(totals)) + 1, USUAL_ORDER)
 
@@ -59,10 +63,12 @@ def order_costs(
     cast = signals.only([*leaders, *followers[:_JUDGES]])
     products = Products(cast, depth)
     sources, targets = np.split(np.arange(len(cast.slots)), [len(leaders)])
-    costs = []
+    costs, surcharge = [], max(_FAINT * products.count - np.log(products.count), 0)
     for order in range(1, longest + 1):
         criterion = Criterion(products, order)
-        gains = criterion.one_or_all(sources, targets)
+        one = criterion.pairs(sources, targets).max(axis=0) - surcharge * order
+        every = criterion.together(sources, targets) - surcharge * order * len(sources)
+        gains = np.maximum(one, every)
         costs.append((criterion.alone[targets] - gains.clip(0)).sum())
     return np.array(costs) + 2 * products.count * np.log(cast.spreads[cast.slots[targets]]).sum()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter
 
 from lfnet.experiments.generators.scenarios import Scenario
 from lfnet.experiments.metrics import jaccard
@@ -35,6 +35,21 @@ def test_the_order_is_found(fit, order):
     (sample,) = samples(1, order=order)
     found = fit(sample.series)
     assert (found.order, set(found.leaders)) == (order, set(sample.leaders))
+
+
+def test_a_long_recording_of_noisy_leaders_keeps_the_order(fit):
+    (sample,) = samples(1, samples=20_000, signals=12, noise="all")
+    assert fit(sample.series).order == 2
+
+
+def test_a_noisy_smooth_leader_is_not_traced_to_its_follower(fit):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        leaders = lfilter(*butter(4, 0.2), rng.normal(size=(400, 4)), axis=0)
+        followers = sum(np.roll(leaders, lag, 0) @ rng.normal(size=(4, 26)) for lag in range(3))
+        clean = np.hstack([leaders, followers])[100:]
+        found = fit(clean + 0.3 * clean.std(axis=0) * rng.normal(size=clean.shape))
+        assert found.leaders == ["0", "1", "2", "3"]
 
 
 def test_followers_keep_only_their_own_leader(fit):
