@@ -12,26 +12,30 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.auto.design import Design, Signals
-from lfnet.network.auto.kernels import JUMP, Target
+from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
 from lfnet.network.auto.places import first_places
 
 MOST_REGRESSORS = 150
 # Taken off the price of a link that must be chosen.
 _REBATE = 1e9
+# Of a step that is expected, at a known place: Akaike's price for one coefficient.
+_JOIN_PRICE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """The user's rules as (sources, targets) masks, and two things about each agent.
+    """The user's rules as (sources, targets) masks, and three things about each agent.
 
     compulsory: the agents whose past it always uses, which are itself and its required sources.
     wandering: its surcharge for behaving like a random walk.
+    shifting: whether its runs lie at different levels, so that a step between them is expected.
     """
 
     required: Mask
     allowed: Mask
     compulsory: list[list[int]]
     wandering: Floats
+    shifting: list[bool]
 
     @classmethod
     def of(cls, signals: Signals, required: Mask, allowed: Mask) -> Self:
@@ -41,7 +45,9 @@ class Criterion:
         by_column = _wandering(signals).tolist()
         agents = signals.series.agents.values()
         wandering = [max(by_column[column] for column in columns) for columns in agents]
-        return cls(required, allowed, compulsory, np.array(wandering))
+        shifts = _shifts_between_runs(signals)
+        shifting = [bool(shifts[columns].any()) for columns in agents]
+        return cls(required, allowed, compulsory, np.array(wandering), shifting)
 
     def target(self, design: Design, agent: int, kept: Mask) -> Target:
         """One agent's problem, on the `kept` ones of the design's rows."""
@@ -58,21 +64,27 @@ class Criterion:
         prices[~self.allowed[:, agent]] = prices[:, :, design.order :] = np.inf
         prices[agent, 0] = own
         most = MOST_REGRESSORS + widths[self.compulsory[agent]].sum()
+        joins = rows[:0]
+        if self.shifting[agent]:
+            joins = np.flatnonzero(np.diff(design.signals.series.runs[rows[: 1 - SPACING]])) + 1
         return Target(
             agent=agent,
             rows=rows,
             dropped=design.rows[~kept],
-            places=first_places(design, agent, rows),
+            places=first_places(design, agent, rows, joins),
+            joins=joins,
             prices=prices,
             jump_price=(2 + widths[agent]) * coefficient + self.wandering[agent],
+            join_price=_JOIN_PRICE * widths[agent],
             capacity=min(len(rows) // 2 + 1, int(most)),
         )
 
 
 def term_prices(target: Target, terms: Ints, lags: Ints) -> list[float]:
     """The price of each of the kernel's `terms`. `lags` is the lag of each lagged column."""
+    joins = (len(lags) + target.places.searchsorted(target.joins)).tolist()
     return [
-        target.jump_price
+        (target.join_price if first in joins else target.jump_price)
         if agent == JUMP
         else target.prices[agent, int(lags[first] > 1), lags[stop - 1] - 1]
         for agent, first, stop in terms.tolist()
@@ -87,6 +99,24 @@ def _naming_price(agents: int, rows: int) -> float:
     With fewer rows than pairs, the second term holds false links to under one a graph.
     """
     return 2 * log(max(agents - 1, min(9, rows / 5))) + max(2 * log(agents - 1) - log(rows), 0)
+
+
+def _shifts_between_runs(signals: Signals) -> Mask:
+    """(columns,): whether an intercept for each run pays, given the column's last value."""
+    rows = np.flatnonzero(signals.series.positions)
+    starts = np.flatnonzero(np.diff(signals.series.runs[rows], prepend=-1))
+    if len(starts) < 2:
+        return np.zeros(len(signals.values), dtype=bool)
+    pair = np.array([signals.values[:, rows], signals.values[:, rows - 1]])
+
+    def misfit(starts: Ints) -> Floats:
+        lengths = np.diff(starts, append=len(rows))
+        centred = pair - (np.add.reduceat(pair, starts, axis=2) / lengths).repeat(lengths, axis=2)
+        products = np.einsum("acr,bcr->abc", centred, centred) + NOISE_FLOOR * np.eye(2)[..., None]
+        return np.log(products[0, 0] - products[0, 1] ** 2 / products[1, 1])
+
+    gains = (len(rows) - len(starts)) * (misfit(starts[:1]) - misfit(starts))
+    return gains > 3 * (len(starts) - 1) + log(len(rows))
 
 
 def _wandering(signals: Signals) -> Floats:

@@ -52,6 +52,7 @@ class Target(NamedTuple):
 
     rows, dropped: the Gram matrix's rows that this target keeps, and those that it does not.
     places: the positions in `rows` at which a step may begin, ascending from 0.
+    joins: the places where a later run begins. A step there costs `join_price`.
     prices: (agents, 2, lags), of lags 1 to d (index 0) and of lag d alone (index 1).
     capacity: the most regressors.
     """
@@ -60,8 +61,10 @@ class Target(NamedTuple):
     rows: Ints
     dropped: Ints
     places: Ints
+    joins: Ints
     prices: Floats
     jump_price: float
+    join_price: float
     capacity: int
 
 
@@ -304,8 +307,15 @@ def _best_jump(
             best, best_at = shares[at], at
     if best_at == 0 or factor.size[0] >= target.capacity:
         return -np.inf, 0
-    ratio = -np.log(max(1 - best, NOISE_FLOOR))
-    return (rows - factor.size[0] - 1) * ratio - target.jump_price, lagged + best_at
+    free_rows, at = rows - factor.size[0] - 1, 0
+    gain = -free_rows * np.log(max(1 - best, NOISE_FLOOR)) - target.jump_price
+    for join in target.joins:
+        while places[at] < join:
+            at += 1
+        rival = -free_rows * np.log(max(1 - shares[at], NOISE_FLOOR)) - target.join_price
+        if rival > gain and shares[at] > 0 and first <= at < stop:
+            gain, best_at = rival, at
+    return gain, lagged + best_at
 
 
 @kernel

@@ -7,7 +7,7 @@ from lfnet.errors import InputError
 from lfnet.network.auto.criterion import Criterion
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.places import finer_places
-from lfnet.network.auto.search import Node, search
+from lfnet.network.auto.search import Node, refined, search
 
 FEWEST_ROWS = 6
 
@@ -23,9 +23,8 @@ def fit_node(design: Design, criterion: Criterion, agent: int, *, thorough: bool
         _check_rows(design, criterion, agent, kept)
         target = criterion.target(design, agent, kept)
         node = search(design, target, criterion.compulsory[agent], thorough=thorough)
-        while thorough and (places := finer_places(target, node.jumps)) is not None:
-            target = target._replace(places=places)
-            node = search(design, target, criterion.compulsory[agent], thorough=thorough)
+        while thorough and (places := finer_places(node.target, node.jumps)) is not None:
+            node = refined(design, node, places)
         usable = always if round_ < 3 else kept
         complete = usable & design.complete(node.taps)
         if (complete == kept).all():

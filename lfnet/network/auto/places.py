@@ -6,20 +6,21 @@ from lfnet.arrays import Ints
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import SPACING, Target
 
-# A grid of about this many places keeps the search in the processor's cache.
-_GRID = 4096
-_SHARPEST_CHANGES = 256
+# A grid of about this many places finds a jump, and a finer search near it then places it.
+_GRID = 512
+_SHARPEST_CHANGES = 128
 
 
-def first_places(design: Design, agent: int, rows: Ints) -> Ints:
-    """A grid over `rows`, and the agent's sharpest changes, where a brief pulse would show."""
+def first_places(design: Design, agent: int, rows: Ints, joins: Ints) -> Ints:
+    """A grid over `rows`, the `joins`, and the sharpest changes, where a pulse would show."""
     stop = len(rows) - SPACING + 1
     grid = np.arange(0, stop, _grid_step(rows))
     if len(grid) == stop:
         return grid
     columns = design.regressors.columns[design.present(agent)]
     changes = np.abs(np.diff(design.signals.values[columns])).sum(axis=0)[rows[:stop] - 1]
-    return np.union1d(grid, np.argpartition(changes, -_SHARPEST_CHANGES)[-_SHARPEST_CHANGES:])
+    sharpest = np.argpartition(changes, -_SHARPEST_CHANGES)[-_SHARPEST_CHANGES:]
+    return np.unique(np.concatenate([grid, joins, sharpest]))
 
 
 def finer_places(target: Target, jumps: Ints) -> Ints | None:

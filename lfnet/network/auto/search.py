@@ -57,9 +57,39 @@ def search(design: Design, target: Target, compulsory: list[int], *, thorough: b
     )
     if not thorough:
         return _settled(design, target, bare)
-    if len(target.rows) > FEW_ROWS:
-        return _escaped(design, _settled(design, target, bare))
-    # A grandparent's long lags can mimic a parent's short ones, and a link can mimic a jump.
+    if len(target.rows) <= FEW_ROWS:
+        return _from_short_lags(design, target, bare)
+    node = _escaped(design, _settled(design, target, bare))
+    if not _averages_its_past(design, node):
+        return node
+    rival = _from_short_lags(design, target, bare)
+    return rival if rival.costs_less_than(node) else node
+
+
+def refined(design: Design, node: Node, places: Ints) -> Node:
+    """Search on from `node`, with more `places` for jumps."""
+    terms, lagged = node.terms.copy(), len(design.regressors.lags)
+    jumps = terms[:, 0] == JUMP
+    steps = lagged + places.searchsorted(node.target.places[terms[jumps, 1] - lagged])
+    terms[jumps, 1], terms[jumps, 2] = steps, steps + 1
+    return _escaped(design, _settled(design, node.target._replace(places=places), terms))
+
+
+def _averages_its_past(design: Design, node: Node) -> bool:
+    """Whether many own lags follow noise around a level, which they do so well that no jump pays.
+
+    Unlike a smooth or wandering signal, such a one changes little more in two steps than in one.
+    """
+    agent, data = node.target.agent, design.regressors
+    if (data.owners[node.taps] == agent).sum() <= _SHORT_LAGS * data.widths[agent]:
+        return False
+    present, *past = design.present(agent, lags=3).reshape(3, -1)
+    near, far = (1 - data.gram[present, lagged] / len(design.rows) for lagged in past)
+    return bool(((near < 0.3) & (far < 1.5 * near)).any())
+
+
+def _from_short_lags(design: Design, target: Target, bare: Ints) -> Node:
+    """A grandparent's long lags can mimic a parent's short ones, and a link can mimic a jump."""
     short = target._replace(prices=target.prices.copy())
     short.prices[:, :, _SHORT_LAGS:] = np.inf
     node = _escaped(design, _settled(design, short, bare))

@@ -152,6 +152,14 @@ def test_a_long_recording_places_a_gentle_jump_exactly():
     assert found.minor_events.empty
 
 
+def test_many_jumps_in_a_long_recording_are_not_taken_for_memory():
+    rng = np.random.default_rng(0)
+    steps = np.zeros((4000, 4))
+    steps[np.arange(200, 4000, 400)] = rng.choice([-3, 3], size=(10, 4))
+    found = fit(rng.normal(size=steps.shape) + steps.cumsum(axis=0))
+    assert (len(found.events), len(found.edges)) == (40, 0)
+
+
 def test_required_and_forbidden_links():
     found = fit(pair(), required=[("c", "a")], forbidden=[("a", "b")])
     assert pairs(found.edges) == {("c", "a")}
@@ -190,6 +198,12 @@ def test_a_new_level_in_a_new_run_is_not_an_event():
     assert links(found.edges) == {("a", "b", 2)}
     assert found.events.empty
     assert found.minor_events.empty
+
+
+def test_runs_at_different_levels_make_no_links_or_events():
+    levels = np.random.default_rng(0).normal(size=(10, 20))
+    found = fit([noise(50, 20, seed) + level for seed, level in enumerate(levels)])
+    assert len(found.edges) + len(found.events) <= 2
 
 
 def test_empty_cells_in_a_bystander_cost_the_others_nothing():
