@@ -9,6 +9,7 @@ from lfnet.arrays import Floats, Ints, Mask
 from lfnet.leaders.auto.chains import Chains
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.direction import Direction, threshold
+from lfnet.leaders.auto.origin import origin
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.auto.search import Search
 
@@ -59,7 +60,25 @@ def find_roles(criterion: Criterion, rules: Rules) -> Roles:
         roles = _directed(search, chains, proposed)
     while failed := _failed(roles):
         roles = _directed(search, chains, [m for m in roles.leaders if m not in failed])
-    return replace(roles, proposed=tuple(proposed))
+    return replace(_at_origins(roles), chains=chains, proposed=tuple(proposed))
+
+
+def _at_origins(roles: Roles) -> Roles:
+    """Replace each leader that only stands in for one of the signals that follow it alone."""
+    search, signals = roles.search, roles.search.criterion.products.signals
+    plain = type(search.criterion) is Criterion and signals.width == 1 and not signals.smooth
+    if not plain or roles.order == 0 or (roles.links.sum(axis=0) == 1).sum() < 2:
+        return roles
+    links = search.links(roles.leaders)
+    links &= links.sum(axis=0) == 1
+    leaders = [
+        leader if leader in search.required else origin(search, leader, np.flatnonzero(own))
+        for leader, own in zip(roles.leaders, links, strict=True)
+    ]
+    if leaders == roles.leaders:
+        return roles
+    rival = _directed(search, None, leaders)
+    return roles if _failed(rival) else rival
 
 
 def _search(criterion: Criterion, rules: Rules) -> Search:

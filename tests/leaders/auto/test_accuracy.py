@@ -62,6 +62,12 @@ def test_followers_keep_only_their_own_leader(fit):
     assert len(links) >= 0.9 * len(true)
 
 
+@pytest.mark.parametrize(("noise", "least"), [("followers", 1), ("all", 0.9)])
+def test_a_follower_that_resembles_its_leader_does_not_replace_it(fit, noise, least):
+    cases = samples(20, kind="groups", noise=noise)
+    assert np.mean([jaccard(fit(s.series).leaders, s.leaders) for s in cases]) >= least
+
+
 def test_a_table_too_wide_to_try_every_candidate(fit):
     (sample,) = samples(1, signals=700, leaders=8, samples=250)
     assert set(fit(sample.series).leaders) == set(sample.leaders)
