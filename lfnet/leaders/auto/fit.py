@@ -23,6 +23,8 @@ from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
 _SPARE_ROWS = 5
+# A table of more agents is searched at two orders at most, since each search takes many seconds.
+_WIDE = 1000
 _BRIDGED = "Some followers had too few complete rows, so their filters rest on bridged cells."
 
 
@@ -72,14 +74,16 @@ class _Fitter:
         tried: dict[int, Roles] = {}
         while order not in tried:
             tried[order] = roles = self._roles_at(signals, order)
+            if len(tried) > 1 and len(signals.slots) > _WIDE:
+                break
             if len(roles.followers):
                 order = best_order(signals, roles.leaders, roles.followers, order)
             else:
                 order = min(order, USUAL_ORDER)
-        if not len(tried[order].followers):
-            # The best order for some leaders can still lose them. Keep the last that held.
-            order = next((d for d in reversed(tried) if len(tried[d].followers)), order)
-        return tried[order]
+        # The best order for some leaders can still lose them. Keep the roles with more followers.
+        final, fullest = tried[order], max(reversed(tried.values()), key=lambda r: len(r.followers))
+        lost = set(final.leaders) != set(fullest.leaders)
+        return fullest if lost and len(final.followers) < len(fullest.followers) else final
 
     def levels_if_tied(self, timescale: Timescale, roles: Roles) -> tuple[Timescale, Roles]:
         """Go back to levels if the followers wander with their leaders and never drift away."""

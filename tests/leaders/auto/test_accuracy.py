@@ -42,7 +42,7 @@ def test_a_long_recording_of_noisy_leaders_keeps_the_order(fit):
     assert fit(sample.series).order == 2
 
 
-def test_a_noisy_smooth_leader_is_not_traced_to_its_follower(fit):
+def test_noisy_smooth_leaders_survive_chains_and_a_lower_order(fit):
     for seed in range(6):
         rng = np.random.default_rng(seed)
         leaders = lfilter(*butter(4, 0.2), rng.normal(size=(400, 4)), axis=0)
