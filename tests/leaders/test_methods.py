@@ -161,3 +161,21 @@ def test_the_default_fit_supplies_what_a_method_is_not_told():
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(lfnet.InputError, match=message):
         run(random_case(0, "ball", False), "rollout", **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rxn_does_not_leave_a_perfect_fit_to_the_solver(seed):
+    sample, options = paper_data(seed, "single", 0.5)
+    ours, reference = (
+        solve(sample.series, replace(options, method="rxn", solver=solver)).leaders
+        for solver in ("splitting", "cvxpy")
+    )
+    assert ours == reference
+
+
+@pytest.mark.parametrize("solver", ["fcfw_napg", "fcfw_spg", "fcfwt_napg", "fcfwt_spg"])
+@pytest.mark.parametrize("radius", [0.1, 0.5, 1.0])
+def test_corrective_solvers_certify_the_papers_size_by_default(solver, radius):
+    sample, options = paper_data(1, "single", radius)
+    found = solve(sample.series, replace(options, method="relaxation", solver=solver))
+    assert found.status == "optimal"

@@ -22,8 +22,8 @@ KNOWN = (Path(__file__).parent / "leader_problems.jsonl").read_text().splitlines
 
 
 def tolerance(solver):
-    """Frank-Wolfe methods converge slowly on curved domains, and are held to less."""
-    return {"splitting": 1e-4, "cvxpy": 1e-4, "fw": 1e-2}.get(solver, 1e-3)
+    """Plain Frank-Wolfe converges slowly on curved domains, and is held to less."""
+    return 1e-2 if solver == "fw" else 1e-4
 
 
 @cache

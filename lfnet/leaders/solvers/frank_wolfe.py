@@ -1,6 +1,5 @@
 """The paper's Algorithms 1 to 3: one Frank-Wolfe loop, and the corrections that plug into it."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
@@ -48,23 +47,31 @@ class LineSearch:
 
 
 class FrankWolfe(Solver):
-    """Fully corrective if it has a `minimiser` for (9). The limits are the paper's."""
+    """Fully corrective if it has a `minimiser` for (9).
+
+    Under the paper's stopping rule, the limits and the inner solves are the paper's too.
+    """
 
     def __init__(
         self, problem: Problem, minimiser: Minimiser | None = None, truncate: bool = False
     ) -> None:
         super().__init__(problem)
-        coupled = len(problem.targets) > 1
-        self._correction: Callable[[Atom], Correction]
-        if minimiser is None:
-            self._correction = partial(LineSearch, problem.shape)
-            self._limit = 10**6 if coupled else 10**5
-        else:
-            inner_steps = 100 if coupled else 500
-            self._correction = partial(
-                Hull, problem.shape, minimiser=minimiser, steps=inner_steps, truncate=truncate
-            )
-            self._limit = 5000 if coupled else 1000
+        self._minimiser, self._truncate = minimiser, truncate
+
+    def _begin(self, start: Atom, as_published: bool) -> tuple[Correction, int]:
+        """The first iterate, and the limit on iterations."""
+        shape, coupled = self.problem.shape, len(self.problem.targets) > 1
+        if self._minimiser is None:
+            return LineSearch(shape, start), 10**6 if coupled else 10**5
+        hull = Hull(
+            shape,
+            start,
+            minimiser=self._minimiser,
+            steps=100 if coupled else 500,
+            truncate=self._truncate,
+            rescue=not as_published,
+        )
+        return hull, 1000 if as_published and not coupled else 5000
 
     def solve(
         self,
@@ -76,8 +83,9 @@ class FrankWolfe(Solver):
         problem = self.problem
         pins = Pins.of(problem, pinned, excluded)
         # With no gradient the oracle gives zero filters, but for the pinned leaders' centres.
-        iterate = self._correction(self._atom(np.zeros(problem.outputs.size), pins))
-        limit, done, bound = goal.max_iterations or self._limit, 0, 0.0
+        first = self._atom(np.zeros(problem.outputs.size), pins)
+        iterate, limit = self._begin(first, as_published=goal.below > -np.inf)
+        limit, done, bound = goal.max_iterations or limit, 0, 0.0
         while True:
             atom = self._atom(iterate.residual, pins)
             square = float(iterate.residual @ iterate.residual)

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.solvers.hull_kernels import truncate_atoms
+from lfnet.leaders.solvers.hull_kernels import promising_atoms, truncate_atoms
 
 # (products, penalty, weights, steps, tol) improves the weights in place.
 Minimiser = Callable[[Floats, float, Floats, int, float], None]
 
 _INNER_TOL = 1e-7
+_MOST_RESCUED = 200
 _TRUNCATION = 0.5
 
 
@@ -27,7 +29,11 @@ class Atom(NamedTuple):
 
 
 class Hull:
-    """The atoms' weights. The inner products of their residuals are kept, and are all (9) needs."""
+    """The atoms' weights. The inner products of their residuals are kept, and are all (9) needs.
+
+    Near the optimum (9) is so ill-conditioned that gradient methods stall on it. With `rescue`, an
+    active-set method then finishes it.
+    """
 
     def __init__(
         self,
@@ -37,9 +43,10 @@ class Hull:
         minimiser: Minimiser,
         steps: int,
         truncate: bool,
+        rescue: bool,
     ) -> None:
         self._shape, self._minimiser = shape, minimiser
-        self._steps, self._truncate = steps, truncate
+        self._steps, self._truncate, self._rescue = steps, truncate, rescue
         self._atoms: list[Atom] = []
         self._residuals, self._products = np.empty((0, len(start.residual))), np.empty((0, 0))
         self._append(start)
@@ -50,10 +57,8 @@ class Hull:
         before = float(self.residual @ self.residual) / 2
         self._append(atom)
         count = len(self._atoms)
-        # The paper's tolerance stalls near a gap of 1e-3, so it tightens as the gap closes.
         gap = 2 - float(self.residual @ atom.residual) / before
-        tol = min(_INNER_TOL, 1e-4 * gap**2)
-        weights = self._corrected(np.append(self._weights, 0.0), before, tol)
+        weights = self._corrected(np.append(self._weights, 0.0), before, gap)
         if self._truncate:
             dropped = truncate_atoms(self._products, weights, before, _TRUNCATION)
             for place in dropped.nonzero()[0][::-1]:
@@ -69,14 +74,24 @@ class Hull:
             filters[:, atom.sources] += weight * atom.filters
         return filters
 
-    def _corrected(self, weights: Floats, value: float, tol: float) -> Floats:
-        """Solve (9), and scale its solution back onto the simplex."""
-        count = len(weights)
+    def _corrected(self, weights: Floats, value: float, gap: float) -> Floats:
+        """Solve (9) on the atoms that can help, and scale its solution back onto the simplex."""
+        places, products = promising_atoms(self._products, weights, value)
         # Any penalty gives the same weights. This one adds no curvature beyond the atoms' own.
-        penalty = max(self._products.diagonal()[:count].mean() / count**0.5, 2 * value)
-        weights *= penalty / (penalty + 2 * value)
-        self._minimiser(self._products, penalty, weights, self._steps, tol)
-        return weights / weights.sum()
+        penalty = max(products.trace() / len(places) ** 1.5, 2 * value)
+        found = weights[places] * (penalty / (penalty + 2 * value))
+        self._minimiser(products, penalty, found, self._steps, _INNER_TOL)
+        found /= found.sum()
+        if self._rescue and len(places) <= _MOST_RESCUED:
+            pull = products @ found
+            if pull.min() < (1 - gap / 4) * (pull @ found):  # half the outer gap is the inner one's
+                system = np.vstack([self._residuals[places].T / penalty**0.5, np.ones(len(places))])
+                found = nnls(system, np.r_[np.zeros(len(system) - 1), 1], maxiter=30 * len(places))[
+                    0
+                ]
+                found /= found.sum()
+        weights[places] = found
+        return weights
 
     def _append(self, atom: Atom) -> None:
         count = len(self._atoms)

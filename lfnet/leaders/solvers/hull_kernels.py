@@ -2,12 +2,11 @@
 
 Both minimisers solve (9): `w' products w / 2 + penalty (sum(w) - 1)^2 / 2` over `w >= 0`, in
 place. They stop after `steps` steps, or when a step changes the value by a share under `tol`.
-`products` may be larger than the weights need.
 """
 
 import numpy as np
 
-from lfnet.arrays import Floats, Mask
+from lfnet.arrays import Floats, Ints, Mask
 from lfnet.jit import kernel
 
 _MEMORY = 10
@@ -82,6 +81,19 @@ def spg(products: Floats, penalty: float, weights: Floats, steps: int, tol: floa
 
 
 @kernel
+def promising_atoms(products: Floats, weights: Floats, value: float) -> tuple[Ints, Floats]:
+    """The atoms in use and those that point downhill, with their own products."""
+    pull = np.empty(len(weights))
+    _evaluate(products, 0.0, weights, pull)
+    places = np.nonzero((weights > 0) | (pull < 2 * value))[0]
+    own = np.empty((len(places), len(places)))
+    for i, row in enumerate(places):
+        for j, column in enumerate(places):
+            own[i, j] = products[row, np.uintp(column)]
+    return places, own
+
+
+@kernel
 def truncate_atoms(products: Floats, weights: Floats, before: float, share: float) -> Mask:
     """Steps 7 and 8 of Algorithm 3: drop the cheapest atoms, giving up `share` of the last gain.
 
@@ -110,7 +122,7 @@ def truncate_atoms(products: Floats, weights: Floats, before: float, share: floa
 
 @kernel
 def _evaluate(products: Floats, penalty: float, weights: Floats, gradient: Floats) -> float:
-    """The value of (9). Writes its gradient."""
+    """The value of (9). Writes its gradient. `products` may be larger than the weights need."""
     count = len(weights)
     excess = weights.sum() - 1
     gradient[:] = 0.0
