@@ -10,11 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
+from lfnet.core.cholesky import factor_in_place, solve_in_place
 from lfnet.jit import kernel
 from lfnet.leaders.domains import FilterSets
 from lfnet.leaders.problem import Leaders, Problem
 
 _GAP = 1e-9
+_DEPENDENT = 1e-14
 _MAX_STEPS = 60
 
 
@@ -128,8 +130,8 @@ def _polish_sets(
 @kernel
 def _free_fit(gram: Floats, cross: Floats, energy: float) -> tuple[float, Floats]:
     triangle, solution = gram.copy(), cross.copy()
-    _cholesky(triangle)
-    _solve(triangle, solution)
+    factor_in_place(triangle, _DEPENDENT)
+    solve_in_place(triangle, solution)
     for i in range(len(cross)):
         energy -= cross[i] * solution[i] / 2
     return max(energy, 0.0), solution
@@ -227,8 +229,8 @@ def _interior_point(
                 system[i, i] += price[j]
                 for k in range(starts[j], i + 1):
                     system[i, k] += price[j] / slack[j] * point[i] * point[k]
-        _cholesky(system)
-        _solve(system, move)
+        factor_in_place(system, _DEPENDENT)
+        solve_in_place(system, move)
         length = 1.0
         for j in range(groups):
             slack_move[j] = -excess[j] - _inner(point, move, starts[j], starts[j + 1])
@@ -267,31 +269,3 @@ def _inner(left: Floats, right: Floats, start: int, stop: int) -> float:
     for i in range(start, stop):
         total += left[i] * right[i]
     return total
-
-
-@kernel
-def _cholesky(matrix: Floats) -> None:
-    """Factor the lower triangle in place. The diagonal holds reciprocals, 0 at dependent rows."""
-    for i in range(len(matrix)):
-        for j in range(i + 1):
-            total = matrix[i, j]
-            for k in range(j):
-                total -= matrix[i, k] * matrix[j, k]
-            if j < i:
-                matrix[i, j] = total * matrix[j, j]
-            else:
-                matrix[i, i] = 1 / np.sqrt(total) if total > 1e-14 * matrix[i, i] else 0.0
-
-
-@kernel
-def _solve(triangle: Floats, vector: Floats) -> None:
-    """Solve in place with a factor from `_cholesky`."""
-    for i in range(len(vector)):
-        total = vector[i]
-        for k in range(i):
-            total -= triangle[i, k] * vector[k]
-        vector[i] = total * triangle[i, i]
-    for i in range(len(vector) - 1, -1, -1):
-        vector[i] *= triangle[i, i]
-        for k in range(i):
-            vector[k] -= triangle[i, k] * vector[i]

@@ -167,6 +167,8 @@ class Splitting(Solver):
         if len(problem.targets) > 1:
             triangle = dtrtri(solver.T, overwrite_c=True)[0]
             solver = triangle @ triangle.T
+        else:
+            np.fill_diagonal(solver, 1 / solver.diagonal())
         weight = self._gain / np.repeat(steps, len(problem.targets))
         return _Metric(steps, weight, solver)
 

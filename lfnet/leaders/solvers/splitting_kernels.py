@@ -8,6 +8,7 @@ between two points is `weight * (level^2 + stiffness * |unit|^2)`, on their diff
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
+from lfnet.core.cholesky import solve_in_place
 from lfnet.jit import kernel
 
 _RELAXATION = 1.7
@@ -40,7 +41,7 @@ def iterate(
     misfit: (rows, targets), the residual of `point`.
     caps: (sources + 1,), the last projection's caps and then its price.
     solver: (rows, rows), the inverse of the least-squares step's matrix, or for one target its
-        lower Cholesky factor.
+        Cholesky factor, as `solve_in_place` takes it.
     samples: the problem's `matrix`, or for one target its `strips`.
     """
     rows, targets = outputs.shape
@@ -270,17 +271,10 @@ def _blend(vector: Floats, keep: float, other: Floats, add: float) -> None:
 def _least_squares_step(solver: Floats, push: Floats, move: Floats) -> None:
     if push.shape[1] > 1:
         np.dot(solver, push, move)
-        return
-    vector = move.ravel()
-    for i in range(len(vector)):
-        total = push[i, 0]
-        for k in range(i):
-            total -= solver[i, k] * vector[k]
-        vector[i] = total / solver[i, i]
-    for i in range(len(vector) - 1, -1, -1):
-        found = vector[i] = vector[i] / solver[i, i]
-        for k in range(i):
-            vector[k] -= solver[i, k] * found
+    else:
+        for row in range(len(push)):
+            move[row, 0] = push[row, 0]
+        solve_in_place(solver, move.ravel())
 
 
 @kernel

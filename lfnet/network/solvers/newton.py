@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
+from lfnet.core.cholesky import factor_in_place, solve_in_place
 from lfnet.jit import kernel
 from lfnet.network.problem import Problem
 
@@ -62,7 +63,7 @@ def factor(problem: Problem, cones: Ints, scaling: Floats, whitened: Floats) -> 
                 entry = (i == k) - bend * scaling[i] * scaling[k]
                 gram[i - offset, k - offset] += entry / scaling[head]
     passes = 1
-    if not _cholesky(gram):
+    if not factor_in_place(gram, _LEAST_PIVOT):
         _cholesky_by_qr(whitened, cones, scaling, gram)
         passes = 3
     return Factors(scaling, inverse, coupling, kept, whitened, gram, passes)
@@ -82,7 +83,7 @@ def newton_steps(
         for j in range(len(cones) - 1):
             for i in range(cones[j] + 1, cones[j + 1]):
                 more[i - cones[0] - j - 1] += dual[i]
-        _cholesky_solve(factors.cholesky, more)
+        solve_in_place(factors.cholesky, more)
         change += more
         rest -= np.dot(factors.whitened, more)
         _fill_cones(cones, factors.scaling, aim, change, slack, dual)
@@ -121,20 +122,6 @@ def _bend(scaling: Floats, head: int, end: int) -> float:
 
 
 @kernel
-def _cholesky(matrix: Floats) -> bool:
-    """In place, on the lower triangle. False if a pivot is too small to trust."""
-    for j in range(len(matrix)):
-        for i in range(j, len(matrix)):
-            entry = matrix[i, j]
-            for k in range(j):
-                entry -= matrix[i, k] * matrix[j, k]
-            if i == j and not entry > _LEAST_PIVOT * matrix[j, j]:
-                return False
-            matrix[i, j] = 1 / sqrt(entry) if i == j else entry * matrix[j, j]
-    return True
-
-
-@kernel
 def _cholesky_by_qr(whitened: Floats, cones: Ints, scaling: Floats, out: Floats) -> None:
     """The same factor without forming `Y'Y`, from Y stacked on the square root of H."""
     steps, size = whitened.shape
@@ -154,19 +141,6 @@ def _cholesky_by_qr(whitened: Floats, cones: Ints, scaling: Floats, out: Floats)
     for i in range(size):
         for k in range(i + 1):
             out[i, k] = 1 / upper[k, i] if i == k else upper[k, i]
-
-
-@kernel
-def _cholesky_solve(cholesky: Floats, vector: Floats) -> None:
-    for i in range(len(vector)):
-        entry = vector[i]
-        for k in range(i):
-            entry -= cholesky[i, k] * vector[k]
-        vector[i] = entry * cholesky[i, i]
-    for i in range(len(vector) - 1, -1, -1):
-        vector[i] = entry = vector[i] * cholesky[i, i]
-        for k in range(i):
-            vector[k] -= cholesky[i, k] * entry
 
 
 @kernel
