@@ -13,7 +13,7 @@ from lfnet.network.auto.criterion import MOST_REGRESSORS, Criterion
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.equations import Solution
 from lfnet.network.auto.node import FEWEST_ROWS
-from lfnet.network.auto.order import LONGEST_ORDER, fit_at_best_order, fit_at_order
+from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_order
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
 from lfnet.network.auto.search import Node
@@ -128,9 +128,9 @@ def _notes(options: NetworkOptions, design: Design, nodes: list[Node]) -> list[s
         for name, node in zip(design.signals.series.agents, nodes, strict=True)
         if len(node.pivots) >= MOST_REGRESSORS
     ]
-    if options.order is None and design.order == LONGEST_ORDER:
+    if options.order is None and design.order == longest_order(design.signals):
         notes.append(
-            f"The filters reach {LONGEST_ORDER} lags, the most that is tried. For longer delays, "
+            f"The filters reach {design.order} lags, the most that is tried. For longer delays, "
             "give a higher order or a stride."
         )
     return notes

@@ -390,7 +390,7 @@ def settle(
     for at in range(count):
         taken[terms[at, 0]] = 1
     unchanged = 0
-    for _ in range(_MAX_PASSES):
+    for passes in range(_MAX_PASSES):
         visited, kept = 0, 0
         while True:
             adding, old_first, old_stop = visited >= count, 0, 0
@@ -399,7 +399,11 @@ def settle(
                 _pop(data, target, factor, old_stop - old_first)
                 taken[agent] = 0
             gain, agent, first, stop = _best_link(data, target, factor, taken, gains[kept])
-            jump_gain, step = _best_jump(data, target, factor, 0, len(target.places), 1.0)
+            start, end, enough = 0, len(target.places), 1.0
+            if 2 * passes >= _MAX_PASSES and old_first > len(data.lags):
+                # Close jumps can evict each other for ever, so late on each may stay if it pays.
+                start, end, enough = old_first - len(data.lags), old_stop - len(data.lags), 0.0
+            jump_gain, step = _best_jump(data, target, factor, start, end, enough)
             if jump_gain > gain:
                 gain, agent, first, stop = jump_gain, JUMP, step, step + 1
             if gain > 0:

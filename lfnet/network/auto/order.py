@@ -4,17 +4,22 @@ import numpy as np
 
 from lfnet.arrays import Ints
 from lfnet.network.auto.criterion import Criterion
-from lfnet.network.auto.design import Design, Signals
+from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design, Signals
 from lfnet.network.auto.kernels import JUMP
 from lfnet.network.auto.node import FEWEST_ROWS, fit_node
 from lfnet.network.auto.search import FEW_ROWS, Node
 from lfnet.series.lagged import require_rows
 
-LONGEST_ORDER = 10
-# Wider tables try fewer lags, which bounds the time and memory of choosing.
-_MOST_TRIED_COLUMNS = 6_000
+_LONGEST_ORDER = 10
+# Beyond this many lagged columns, a signal's own past reaches no further than its links.
+_ROOMY_COLUMNS = 6_000
 # A longer order must win some link this much, and more for each hundredth of the rows it costs.
 _MARGIN, _MARGIN_PER_PERCENT = 6.0, 3.0
+
+
+def longest_order(signals: Signals) -> int:
+    """The most lags that are tried. Only a very wide table has no room for all."""
+    return max(min(_LONGEST_ORDER, MOST_LAGGED_COLUMNS // len(signals.values) - 1), 1)
 
 
 def fit_at_order(signals: Signals, criterion: Criterion, order: int) -> tuple[Design, list[Node]]:
@@ -39,8 +44,7 @@ def _first_guess(signals: Signals, criterion: Criterion) -> int:
     It can be hasty, except with so few rows that one missed jump would mislead it.
     """
     positions = np.sort(signals.series.positions)
-    roomy = _MOST_TRIED_COLUMNS // len(signals.values) - 1
-    longest = min(LONGEST_ORDER, int(positions[len(positions) // 5]), roomy)
+    longest = min(longest_order(signals), int(positions[len(positions) // 5]))
     if longest <= 1:
         return 1
     design = Design.of(signals, longest, longest)
@@ -57,7 +61,7 @@ def _own_depth(signals: Signals, order: int) -> int:
     """A signal's own past, which soaks up coloured noise, reaches twice as far if rows allow."""
     order = max(order, 1)
     cheap = len(_rows(signals, 2 * order)) >= 0.97 * len(_rows(signals, order))
-    roomy = len(signals.values) * (2 * order + 1) <= _MOST_TRIED_COLUMNS
+    roomy = len(signals.values) * (2 * order + 1) <= _ROOMY_COLUMNS
     return 2 * order if cheap and roomy else order
 
 

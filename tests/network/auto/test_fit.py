@@ -14,6 +14,7 @@ from lfnet.experiments.generators.sparse_network import SparseNetwork
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
 from lfnet.series.prepare import as_series
+from lfnet.series.read import read_series
 from tests.planted import links, pair
 
 
@@ -291,3 +292,7 @@ def test_f1_on_public_sets(public_data, name, least):
     found = pairs(fit(pd.read_csv(public_data / name / "series.csv", index_col=0)).edges)
     truth = pairs(pd.read_csv(public_data / name / "truth.csv"))
     assert 2 * len(found & truth) / (len(found) + len(truth)) >= least
+
+
+def test_close_jumps_do_not_keep_the_search_from_settling(public_data):
+    assert fit(read_series(public_data / "as_published/FRB_H10.csv")).status == "converged"
