@@ -114,7 +114,10 @@ def _aligned(model: LinearModel, series: Series) -> Series:
 
 
 def _run_on(equation: Equation, sampled: Series) -> Floats:
-    """Predict, feeding predictions back where the target is empty. It starts at equilibrium."""
+    """Predict, feeding predictions back where the target is empty.
+
+    It starts at the equilibrium of its first inputs, averaged over a few times its memory.
+    """
     own = equation.sources == equation.target
     known = sampled.values[:, equation.target].copy()
     if not (own.any() and np.isnan(known).any()):
@@ -125,7 +128,9 @@ def _run_on(equation: Equation, sampled: Series) -> Floats:
     empty = np.isnan(known)
     for row in np.flatnonzero(empty & ~np.isnan(drive)):
         past = np.where(lags <= sampled.positions[row], known[np.maximum(row - lags, 0)], np.nan)
-        known[row] = drive[row] + weights @ np.where(np.isnan(past), gain * drive[row], past)
+        if np.isnan(past).any() and np.isfinite(gain):
+            past[np.isnan(past)] = gain * np.nanmean(drive[row : row + 1 + int(4 * gain)])
+        known[row] = drive[row] + weights @ past
     past_only = Equation(0, np.zeros_like(lags), lags, weights)
     predicted = drive + past_only.predict(replace(sampled, values=known[:, None]))
     return np.where(empty, known, predicted)

@@ -48,6 +48,11 @@ class Fit(Findings):
         return self.estimate.status
 
     @property
+    def order(self) -> int:
+        """The longest delay of a link, in blocks if there is a stride."""
+        return self.estimate.order
+
+    @property
     def explained(self) -> pd.Series:
         """The share of each modelled signal's variance that the fit accounts for."""
         return pd.Series(self.estimate.explained, dtype=float, name="explained")

@@ -40,6 +40,13 @@ def test_predictions_stand_in_for_a_past_that_is_not_given():
     np.testing.assert_allclose(predicted(TABLE.assign(b=TABLE["b"][:9]))["b"][1:], TABLE["b"][1:])
 
 
+def test_a_sluggish_follower_starts_near_its_level_whatever_the_first_input():
+    sluggish = Equation(1, np.array([0, 1]), np.array([1, 1]), np.array([1.0, 0.95]), 0.0)
+    model = LinearModel(("a", "b"), (sluggish,), Sampling())
+    table = pd.DataFrame({"a": np.tile([3.0, -3.0], 50)})
+    assert predict(model, as_series(table, screen=False))["b"].abs().max() < 5
+
+
 def test_a_model_of_differences_predicts_levels():
     levels, both = 100 + TABLE.cumsum(), {"differenced": ("a", "b")}
     for given in (levels, levels.assign(b=levels["b"][:9])):
