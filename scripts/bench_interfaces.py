@@ -4,23 +4,21 @@
 
 Each measurement is a process of its own. In Python the clock runs over one call, once its imports
 and kernels are loaded. On the command line it runs over the whole process, from reading the CSV
-file to writing the report. Times are wall seconds, with every core allowed. Needs Linux or macOS.
+file to writing the report. Times are wall seconds, with every core allowed.
 """
 
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
-from measuring import command_line, record
+from measuring import command_line, record, run_process
 
 import lfnet
 from lfnet.experiments.generators.leader_follower import LeaderFollower
@@ -37,30 +35,9 @@ SKIPPED = np.nan, np.nan
 COMMAND = [sys.executable, "-m", "lfnet"]
 
 
-def measure(command, limit=LIMIT, **environment):
-    """A process's wall seconds, peak megabytes and output; NaN if it is stopped at the limit."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(
-            map(str, command), stdout=output, stderr=output, env=os.environ | environment
-        )
-        timer = threading.Timer(limit, process.terminate)
-        timer.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        timer.cancel()
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        text = output.read()
-    if seconds >= limit:
-        return np.nan, np.nan, ""
-    if status:
-        raise RuntimeError(f"{command} failed:\n{text}")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), text
-
-
 def in_python(job, *arguments, limit=LIMIT):
     command = [sys.executable, __file__, "--job", json.dumps([job, *arguments])]
-    _, megabytes, text = measure(command, limit)
+    _, megabytes, text = run_process(command, limit)
     return float(text.split()[-1]) if text else np.nan, megabytes
 
 
@@ -130,7 +107,7 @@ def on_command_line(model, file, settings, limit=LIMIT, **environment):
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items() if value]
     with tempfile.TemporaryDirectory() as out:
         command = [*COMMAND, "fit", file, "--model", model, "--out", out, *flags]
-        return measure(command, limit, **environment)[:2]
+        return run_process(command, limit, env=os.environ | environment)[:2]
 
 
 def costs(python=SKIPPED, command=SKIPPED):
@@ -174,7 +151,7 @@ def budget_rows(folder, seed):
     def row(work, python=SKIPPED, command=SKIPPED):
         return {"work": work} | costs(python, command)
 
-    yield row("lfnet --help", command=min(measure([*COMMAND, "--help"])[:2] for _ in range(3)))
+    yield row("lfnet --help", command=min(run_process([*COMMAND, "--help"])[:2] for _ in range(3)))
     file, domain, _ = leader_files(folder, seed, 30, 300, 4)
     told = {"order": 2, "max_leaders": 4, "domain": domain}
     for name, model, settings in [

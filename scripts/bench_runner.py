@@ -5,15 +5,11 @@
 Scaling needs two idle cores. Every run is the `lfnet` command itself, start-up included.
 """
 
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-from measuring import command_line, record
+from measuring import command_line, record, run_process
 
 IDLE_PLUGIN = """
 import numpy as np
@@ -48,15 +44,7 @@ def sweep(spec: str, trials: int, jobs: int) -> tuple[float, float]:
         Path(folder, "idle.py").write_text(IDLE_PLUGIN)
         command = [sys.executable, "-m", "lfnet", "sweep", "spec.yaml", "--plugin=idle.py"]
         command += [f"--trials={trials}", f"--jobs={jobs}"]
-        start, peak = time.perf_counter(), 0
-        run = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        while run.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children()]))
-            time.sleep(0.1)
-        if run.returncode:
-            sys.exit(run.stderr.read().decode())
-        return time.perf_counter() - start, peak / 1e6
+        return run_process(command, cwd=folder)[:2]
 
 
 def overhead():

@@ -1,16 +1,18 @@
-"""What the measuring scripts share: their command line, their clock and their output."""
+"""What the measuring scripts share: their command line, their clocks and their output."""
 
 import argparse
 import json
+import tempfile
 import time
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
-from lfnet.experiments.folder import _hardware as hardware
-from lfnet.experiments.folder import _versions as versions
+from lfnet.experiments.folder import hardware, versions
 
 
 def command_line(doc, parts):
@@ -41,3 +43,30 @@ def cpu_time(function, repeats=1):
         result = function()
         seconds.append(time.process_time() - start)
     return float(np.median(seconds)), result
+
+
+def run_process(command, limit=np.inf, **settings):
+    """The wall seconds, sampled peak megabytes and output of a process with its children.
+
+    Both numbers are NaN if it is stopped at the `limit`.
+    """
+    with tempfile.TemporaryFile("w+") as output:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(map(str, command), stdout=output, stderr=output, **settings)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                if time.perf_counter() - start > limit:
+                    for each in family:
+                        each.kill()
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.05)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        text = output.read()
+    if seconds > limit:
+        return np.nan, np.nan, ""
+    if process.returncode:
+        raise RuntimeError(f"{command} failed:\n{text}")
+    return seconds, peak / 1e6, text

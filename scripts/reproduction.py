@@ -6,6 +6,7 @@ Each `docs/templates/PAGE.md.j2` becomes `docs/PAGE.md`. A template can use:
 
     run(SPEC)       a `Run`: the summary, trials, details and tables of results/SPEC
     csv(PATH)       any other CSV file under results/
+    machine()       the date, hardware and versions of the benchmarks
     verdict(SHARE)  a share of cases in which a claim holds, or a truth value, in words
     claims(NAME)    the module scripts/NAME.py, for what is too long for a template
 
@@ -13,6 +14,7 @@ and the filters `number` (significant digits), `percent` and `count` ("3 of 18",
 """
 
 import argparse
+import json
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -36,6 +38,8 @@ class Run:
             if results.partial:
                 raise InputError(f"{folder}: {results.partial}")
             self.results, self.summary, self.trials = results, results.summary, results.trials
+        self.trial_count = self.trials["trial"].nunique()
+        self.hardware = read_json(folder / "run.json")["hardware"]
 
     def pick(self, table, method=None, **where):
         """The rows of `table` for one method and these values of swept keys."""
@@ -55,9 +59,18 @@ class Run:
         """A value for each setting and trial, in an order that all methods share."""
         return self.pick(self.trials, method, **where)[metric].reset_index(drop=True)
 
+    def curves(self, metric, along=None):
+        """The means, with a column for each method and a row for each value of a swept key."""
+        key = next(key for key in self.results.axes if key.endswith(along or ""))
+        return self.summary.pivot_table(metric, key, "method", sort=False, dropna=False)
+
     def table(self, name):
         """One of the spec's own tables, in Markdown."""
         return (self.results.folder / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
 
 
 def verdict(share):
@@ -75,6 +88,7 @@ def environment(results):
     pages.globals.update(
         run=lambda spec: Run(results / spec),
         csv=lambda path: pd.read_csv(results / path),
+        machine=lambda: read_json(results / "benchmarks" / "machine.json"),
         verdict=verdict,
         claims=import_module,
     )

@@ -83,7 +83,7 @@ def read_run(folder: Path) -> Run:
 
 def begin_run(folder: Path, grid: Grid, outputs: list[str], fresh: bool) -> Run:
     """Record a new run in a locked folder, after setting aside any results it will not repeat."""
-    run = Run(grid=grid, outputs=outputs, versions=_versions(), hardware=_hardware())
+    run = Run(grid=grid, outputs=outputs, versions=versions(), hardware=hardware())
     if (folder / "run.json").exists():
         earlier = read_run(folder)
         others = [name for name in outputs if name not in earlier.outputs]
@@ -155,11 +155,11 @@ def _set_aside(folder: Path, outputs: list[str]) -> None:
     logging.getLogger("lfnet").info("The folder's earlier tables are now in %s.", shelf)
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
-def _hardware() -> dict[str, Any]:
+def hardware() -> dict[str, Any]:
     details = Path("/proc/cpuinfo")
     lines = details.read_text().splitlines() if details.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
