@@ -41,8 +41,11 @@ class Equation:
         rows = len(series.values)
         terms = np.empty((len(self.lags), rows))
         for term, source, lag in zip(terms, self.sources.tolist(), self.lags.tolist(), strict=True):
-            term[lag:] = series.values[: max(rows - lag, 0), source]
-        np.putmask(terms, series.positions < self.lags[:, None], np.nan)
+            term[lag:] = series.by_column[source, : max(rows - lag, 0)]
+        early = np.flatnonzero(series.positions < self.lags.max(initial=0))
+        terms[:, early] = np.where(
+            series.positions[early] < self.lags[:, None], np.nan, terms[:, early]
+        )
         return terms.T
 
     def predict(self, series: Series) -> Floats:

@@ -8,7 +8,7 @@ from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
 from lfnet.series.series import Series
 
-_CHUNK_CELLS = 2**21
+_CHUNK_ROWS = 1024
 
 
 def usable_rows(series: Series, depth: int, columns: Sequence[int] | Ints | None = None) -> Ints:
@@ -39,6 +39,11 @@ def lagged(values: Floats, rows: Ints, lags: Sequence[int] | Ints) -> Floats:
     return delayed.T
 
 
+def _rows_of(values: Floats, rows: Ints) -> Floats:
+    """These ascending rows, without a copy if they are consecutive."""
+    return values[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else values[rows]
+
+
 class LaggedProducts:
     """Inner products, over `rows`, of all columns at lags 0 to `depth`.
 
@@ -54,13 +59,13 @@ class LaggedProducts:
         lags = range(depth + 1)
         self._base = np.zeros((depth + 1, width, width))
         self.means = np.zeros((width, depth + 1))
-        for chunk in np.array_split(rows, 1 + len(rows) * width // _CHUNK_CELLS):
-            present = values[chunk]
+        for chunk in np.array_split(rows, 1 + len(rows) // _CHUNK_ROWS):
+            present, shares = _rows_of(values, chunk), np.full(len(chunk), 1 / len(rows))
             for lag in lags:
-                past = values[chunk - lag] if lag else present
+                past = _rows_of(values, chunk - lag) if lag else present
                 self._base[lag] += present.T @ past
                 if centre:
-                    self.means[:, lag] += past.sum(axis=0) / len(rows)
+                    self.means[:, lag] += shares @ past
         breaks = np.flatnonzero(np.diff(rows) != 1)
         firsts, lasts = rows[np.r_[0, breaks + 1]], rows[np.r_[breaks, -1]]
         # Moving both lags back by one gains the row before each stretch and loses its last row.

@@ -51,6 +51,11 @@ class Series:
             agents.setdefault(owner, []).append(column)
         return agents
 
+    @cached_property
+    def by_column(self) -> Floats:
+        """(columns, rows): a copy in which each column is quick to read."""
+        return np.ascontiguousarray(self.values.T)
+
     def agent_number(self, name: object) -> int:
         """The position in `agents` of a name that the user gave."""
         agents = list(dict.fromkeys(self.owners))

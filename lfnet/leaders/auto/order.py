@@ -11,6 +11,7 @@ from lfnet.series.lagged import lagged
 _LONGEST = 32
 # The scan of a large table stops at fewer delays, to keep within about this many products.
 _SCAN_PRODUCTS, _ALWAYS_SCANNED = 1e11, 10
+_SCANNED_ROWS = 20_000
 USUAL_ORDER = 2
 _JUDGES = 64
 # A long recording makes the faintest tail of a filter significant. So to raise the order, a tap
@@ -33,7 +34,7 @@ def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
     longest = longest_order(signals)
     if longest <= USUAL_ORDER:
         return longest
-    surprises = _surprises(signals)
+    surprises = _surprises(signals.thinned(_SCANNED_ROWS))
     left, right = (surprises[:, np.unique(signals.slots[agents])] for agents in (sources, targets))
     others = np.unique(signals.slots[sources])[:, None] != np.unique(signals.slots[targets])
     rows = len(surprises)

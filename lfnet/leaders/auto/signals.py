@@ -65,6 +65,15 @@ class Signals:
         values = self.values[rows] - self.values[rows - 1]
         return replace(self, values=values, positions=self.positions[rows] - 1)
 
+    def thinned(self, rows: int, stretch: int = 1000) -> Self:
+        """About this many rows at most, as stretches spread evenly over the recording."""
+        if (every := len(self.values) // rows) < 2:
+            return self
+        places = np.arange(len(self.values)) % (every * stretch)
+        kept = places < stretch
+        positions = np.minimum(self.positions, places)[kept]
+        return replace(self, values=self.values[kept], positions=positions)
+
     def only(self, agents: Agents) -> Self:
         """The given agents, numbered from 0."""
         columns, slots = np.unique(self.slots[agents], return_inverse=True)

@@ -98,6 +98,16 @@ def _add_product(out: Floats, scale: float, left: Floats, right: Floats) -> None
 
 
 @kernel
+def _stretch_end(rows: Ints, first: int, stop: int) -> int:
+    """The last position before `stop` that is reached from `first` without skipping a row."""
+    if rows[stop - 1] - rows[first] < stop - first:
+        return stop - 1
+    while rows[first + 1] == rows[first] + 1:
+        first += 1
+    return first
+
+
+@kernel
 def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> None:
     """The inner products of one regressor with all, over the target's rows."""
     rows, places, lagged = target.rows, target.places, len(data.lags)
@@ -108,23 +118,25 @@ def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> Non
         for row in target.dropped:
             for i in range(lagged):
                 out[i] -= signal[row - lag] * data.values[data.columns[i], row - data.lags[i]]
-        total, at = 0.0, len(rows)
+        total, stop, totals = 0.0, len(rows), data.totals[data.columns[chosen]]
         for place in range(len(places) - 1, -1, -1):
-            while at > places[place]:
-                at -= 1
-                total += signal[rows[at] - lag]
-            out[lagged + place] = total
+            at = places[place]
+            while at < stop:
+                last = _stretch_end(rows, at, stop)
+                total += totals[rows[last] + 1 - lag] - totals[rows[at] - lag]
+                at = last + 1
+            out[lagged + place], stop = total, places[place]
         return
     first = places[chosen - lagged]
     for place in range(len(places)):
         out[lagged + place] = len(rows) - max(places[place], first)
-    for at in range(first, len(rows)):
-        if at + 1 == len(rows) or rows[at + 1] > rows[at] + 1:  # a stretch of rows ends here
-            for i in range(lagged):
-                column, lag = data.columns[i], data.lags[i]
-                out[i] += data.totals[column, rows[at] + 1 - lag]
-                out[i] -= data.totals[column, rows[first] - lag]
-            first = at + 1
+    while first < len(rows):
+        last = _stretch_end(rows, first, len(rows))
+        for i in range(lagged):
+            column, lag = data.columns[i], data.lags[i]
+            out[i] += data.totals[column, rows[last] + 1 - lag]
+            out[i] -= data.totals[column, rows[first] - lag]
+        first = last + 1
 
 
 @kernel

@@ -148,3 +148,9 @@ def test_agents_of_different_widths(fit):
     assert dict(zip(found.edges.target, found.edges.lag, strict=True)) == {"b": 2, "c": 1}
     taps = found.filters.set_index(["source", "target", "lag"]).coefficient
     assert taps["ay", "bx", 2] == pytest.approx(-1, abs=0.06)
+
+
+def test_a_long_delay_in_a_recording_too_long_to_scan_whole(fit):
+    lead, noise = np.random.default_rng(0).normal(size=(2, 45_000))
+    found = fit(pd.DataFrame({"a": lead, "b": np.roll(lead, 25) + noise}))
+    assert found.edges[["source", "target", "lag"]].to_numpy().tolist() == [["a", "b", 25]]
