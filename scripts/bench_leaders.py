@@ -134,13 +134,13 @@ def row(name, ours, rival, theirs, note):
 
 
 def relax_rows(seeds):
-    for problem, size, tols in [
-        ("single", 150, [1e-4]),
-        ("single", 350, [1e-4, 0.05]),
-        ("shared", 50, [1e-4]),
-        ("shared", 100, [1e-4, 0.05]),
+    for problem, size, count, tols in [
+        ("single", 150, 30, [1e-4]),
+        ("single", 350, 10, [1e-4, 0.05]),
+        ("shared", 50, 5, [1e-4]),
+        ("shared", 100, 3, [1e-4, 0.05]),
     ]:
-        cases = [draw(seed, problem, size) for seed in seeds[: 3 if size == 100 else 5]]
+        cases = [draw(seed, problem, size) for seed in seeds[:count]]
         for tol in tols:
             yield race_relaxation(f"{sized(problem, size)}, gap {tol:g}", cases, tol)
 
