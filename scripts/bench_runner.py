@@ -56,11 +56,13 @@ def overhead():
 
 def scaling(seconds=60):
     """Three heuristics at two radii, with as many trials as take one worker about `seconds`."""
-    sweep(WORKING_SPEC, 1, 1)  # compiles the kernels
-    few, more = (sweep(WORKING_SPEC, trials, 1)[0] for trials in (1, 301))
-    trials = round(seconds * 300 / max(more - few, 0.1))
-    for jobs in 1, 2:
-        yield {"trials": trials, "jobs": jobs, "seconds": sweep(WORKING_SPEC, trials, jobs)[0]}
+    for problem, probe in ("single", 300), ("shared", 60):
+        spec = f"{WORKING_SPEC}problem: {problem}"
+        sweep(spec, 1, 1)  # compiles the kernels
+        few, more = (sweep(spec, trials, 1)[0] for trials in (1, 1 + probe))
+        trials = round(seconds * probe / max(more - few, 0.1))
+        one, two = (sweep(spec, trials, jobs)[0] for jobs in (1, 2))
+        yield {"problem": problem, "results": 6 * trials, "one_worker": one, "two_workers": two}
 
 
 PARTS = {"overhead": overhead, "scaling": scaling}
