@@ -26,11 +26,12 @@ demo: $(VENV)/installed ## Run a small experiment: a table, and out/radius/jacca
 test: $(VENV)/installed-dev ## Run the tests
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-lint: $(VENV)/installed-dev ## Check style, types and the direction of imports
+lint: $(VENV)/installed-dev ## Check style, types, imports and the generated pages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/reproduction.py --check
 
 paper: $(VENV)/installed ## Rerun every experiment into results/; resumes if stopped
 	for spec in $(SPECS); do \

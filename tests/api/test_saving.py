@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from dateutil.tz import tzoffset
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -80,7 +81,7 @@ def test_tables_survive_json(rows):
         pd.to_timedelta([0, 1.5], unit="s"),
         pd.date_range("2024-03-31", periods=2, freq="2h", tz="Europe/Berlin"),
         pd.date_range("2024-03-31", periods=2, freq="1ns", tz="UTC+05:30"),
-        pd.date_range("2024-03-31", periods=2, tz="dateutil/UTC"),
+        pd.date_range("2024-03-31", periods=2, tz=tzoffset("CET", 3600)),
     ],
 )
 def test_times_survive_json(times):

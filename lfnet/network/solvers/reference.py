@@ -13,8 +13,8 @@ def solve(
     problem: Problem, weights: Weights, tol: float, previous: Solution | None = None
 ) -> Solution:
     """Solve with Clarabel. Its tolerances are on its own scaled problem, hence the margin."""
-    coefficients, noise = cp.Variable(problem.regressors.shape[1]), cp.Variable(len(problem.bound))
-    steps = cp.Variable(len(problem.changes))
+    coefficients = cp.Variable(max(problem.regressors.shape[1], 1))  # unused if there is no link
+    noise, steps = cp.Variable(len(problem.bound)), cp.Variable(len(problem.changes))
     cost, changes = weights.steps @ cp.abs(steps), problem.changes + cp.diff(noise)[problem.before]
     starts = problem.widths.cumsum() - problem.widths
     for width in np.unique(problem.widths):
