@@ -82,14 +82,11 @@ class Hull:
         found = weights[places] * (penalty / (penalty + 2 * value))
         self._minimiser(products, penalty, found, self._steps, _INNER_TOL)
         found /= found.sum()
-        if self._rescue and len(places) <= _MOST_RESCUED:
-            pull = products @ found
-            if pull.min() < (1 - gap / 4) * (pull @ found):  # half the outer gap is the inner one's
-                system = np.vstack([self._residuals[places].T / penalty**0.5, np.ones(len(places))])
-                found = nnls(system, np.r_[np.zeros(len(system) - 1), 1], maxiter=30 * len(places))[
-                    0
-                ]
-                found /= found.sum()
+        if self._rescue and len(places) <= _MOST_RESCUED and _stalled(products, found, value, gap):
+            system = np.vstack([self._residuals[places].T / penalty**0.5, np.ones(len(places))])
+            wanted = np.r_[np.zeros(len(system) - 1), 1]
+            found = nnls(system, wanted, maxiter=30 * len(places))[0]
+            found /= found.sum()
         weights[places] = found
         return weights
 
@@ -110,3 +107,10 @@ class Hull:
         self._products[place] = self._products[last]
         self._products[: last + 1, place] = self._products[: last + 1, last]
         self._atoms.pop()
+
+
+def _stalled(products: Floats, weights: Floats, before: float, gap: float) -> bool:
+    """Whether a correction gained next to nothing, or left half of the outer `gap` in itself."""
+    pull = products @ weights
+    square = float(pull @ weights)
+    return square / 2 > (1 - _INNER_TOL) * before or float(pull.min()) < (1 - gap / 4) * square
