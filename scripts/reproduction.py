@@ -7,7 +7,7 @@ Each `docs/templates/PAGE.md.j2` becomes `docs/PAGE.md`. A template can use:
     run(SPEC)       a `Run`: the summary, trials, details and tables of results/SPEC
     csv(PATH)       any other CSV file under results/
     machine()       the date, hardware and versions of the benchmarks
-    verdict(SHARE)  a share of cases in which a claim holds, or a truth value, in words
+    share(HOLDS)    in how many cases a claim holds, and the verdict in words
     claims(NAME)    the module scripts/NAME.py, for what is too long for a template
 
 and the filters `number` (significant digits), `percent` and `count` ("3 of 18", from booleans).
@@ -39,7 +39,7 @@ class Run:
                 raise InputError(f"{folder}: {results.partial}")
             self.results, self.summary, self.trials = results, results.summary, results.trials
         self.trial_count = self.trials["trial"].nunique()
-        self.hardware = read_json(folder / "run.json")["hardware"]
+        self.hardware = self.results.run.hardware
 
     def pick(self, table, method=None, **where):
         """The rows of `table` for one method and these values of swept keys."""
@@ -69,12 +69,14 @@ class Run:
         return (self.results.folder / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def read_json(path):
-    return json.loads(path.read_text(encoding="utf-8"))
+def count(holds):
+    return f"{sum(holds)} of {len(holds)}"
 
 
-def verdict(share):
-    return "reproduced" if share >= 0.75 else "partly" if share >= 0.25 else "**not reproduced**"
+def share(holds):
+    mean = holds.mean()
+    verdict = "reproduced" if mean >= 0.75 else "partly" if mean >= 0.25 else "**not reproduced**"
+    return f"{count(holds)}: {verdict}"
 
 
 def environment(results):
@@ -88,14 +90,14 @@ def environment(results):
     pages.globals.update(
         run=lambda spec: Run(results / spec),
         csv=lambda path: pd.read_csv(results / path),
-        machine=lambda: read_json(results / "benchmarks" / "machine.json"),
-        verdict=verdict,
+        machine=lambda: json.loads((results / "benchmarks" / "machine.json").read_bytes()),
+        share=share,
         claims=import_module,
     )
     pages.filters.update(
         number=lambda value, digits=2: significant(value, digits),
         percent=lambda share: f"{share:.0%}",
-        count=lambda holds: f"{sum(holds)} of {len(holds)}",
+        count=count,
     )
     return pages
 

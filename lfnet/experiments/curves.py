@@ -22,7 +22,7 @@ _MOST_PANELS = 12
 _MOST_TICKS = 8
 _LONGEST_LABEL = 40
 _LIMITED = "reached its limit"
-_PLAIN = Look(INK, ".", "-")  # for a method that the spec no longer lists
+_PLAIN = Look(INK, ".", "-")  # for a method that is in the results but not in the spec
 
 
 class Curves(Selection, Picture):

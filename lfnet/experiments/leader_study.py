@@ -9,15 +9,15 @@ from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
 from lfnet.experiments.metrics import jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
+from lfnet.leaders.auto.fit import SPARE_ROWS
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.constrained import Answer, pose, solve
 from lfnet.leaders.fit import estimate_leaders
-from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions
+from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions, check_voting
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.series.lagged import require_rows, usable_rows
 
 _RELAXING = ("one_shot", "iterative_rounding", "rollout", "relaxation")
-_SPARE_ROWS = 5  # the default fit needs at least this many more than its order
 
 
 class LeaderMethod(Method):
@@ -56,8 +56,7 @@ class LeaderStudy(Study):
             raise InputError("voting is among all signals, so it needs `problem: shared`")
         if method.stop and method.heuristic != "relaxation":
             raise InputError("`stop` applies to the heuristic relaxation only")
-        if method.voting and method.heuristic == "auto":
-            raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
+        check_voting(method.heuristic, method.voting)
 
     def check_data(self, method: LeaderMethod, sample: Sample) -> None:
         options = _options(method, sample, None)
@@ -74,7 +73,7 @@ class LeaderStudy(Study):
         Rules.of(sample.series, options)
         if method.heuristic == "auto":
             depth = options.order or 1
-            require_rows(usable_rows(sample.series, depth), depth + _SPARE_ROWS, depth)
+            require_rows(usable_rows(sample.series, depth), depth + SPARE_ROWS, depth)
         elif None not in (options.order, options.max_leaders):
             pose(sample.series, options)
 

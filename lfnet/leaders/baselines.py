@@ -4,6 +4,8 @@ The paper only sketches RXN, SMP and CSMP, so these are reconstructions. Their c
 over the targets.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from lfnet.core.blocks import explained, solve_normal
@@ -31,7 +33,7 @@ def rxn(problem: Problem, options: LeaderOptions) -> Selection:
         if root.objective >= _PERFECT * problem.energy:
             break
     leaders = problem.required + ranking(boxed, root, root.pins.budget)
-    return Selection(leaders, status=Selection.rounded(leaders, root).status)
+    return replace(Selection.rounded(leaders, root), lower_bound=None)  # it bounds another problem
 
 
 def smp(problem: Problem, options: LeaderOptions) -> Selection:

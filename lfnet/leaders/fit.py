@@ -9,7 +9,7 @@ from lfnet.core.estimate import Choice
 from lfnet.core.links import explained_shares, link_table
 from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError
-from lfnet.leaders.options import METHODS, LeaderOptions
+from lfnet.leaders.options import METHODS, LeaderOptions, check_voting
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
 from lfnet.series.lagged import usable_rows
 from lfnet.series.sampling import Sampling
@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 
 def estimate_leaders(series: Series, options: LeaderOptions) -> LeaderEstimate:
     """Find the leaders of a series by `options.method`."""
+    check_voting(options.method, options.voting)
     if options.method == "auto":
-        if options.voting:
-            raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
         return METHODS["auto"].load()(series, options)
     from lfnet.leaders.constrained import solve  # the default fit does without numba
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lfnet.errors import check_number
+from lfnet.errors import InputError, check_number
 from lfnet.registry import Entry, Registry
 
 if TYPE_CHECKING:
@@ -42,6 +42,11 @@ SOLVERS = Registry(
     fcfwt_napg=_entry("solvers.frank_wolfe:FCFWT_NAPG", "fcfw_napg with truncation"),
     fcfwt_spg=_entry("solvers.frank_wolfe:FCFWT_SPG", "fcfw_spg with truncation"),
 )
+
+
+def check_voting(method: str, voting: bool) -> None:
+    if voting and method == "auto":
+        raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -191,8 +191,9 @@ class Columns:
 
     def _may_count(self, name: str) -> bool:
         """Loggers put their counters first. A column that was asked for is a signal."""
-        early = name in self.unused[:3] or _TIME_WORD.search(name)
-        return self.from_file and bool(early) and not self.options.columns
+        if not self.from_file or self.options.columns:
+            return False
+        return name in self.unused[:3] or bool(_TIME_WORD.search(name))
 
     @cached_property
     def _numeric(self) -> dict[str, Floats]:

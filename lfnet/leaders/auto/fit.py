@@ -22,7 +22,7 @@ from lfnet.leaders.result import LeaderEstimate
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
-_SPARE_ROWS = 5
+SPARE_ROWS = 5
 # A table of more agents is searched at two orders at most, since each search takes many seconds.
 _WIDE = 1000
 _BRIDGED = "Some followers had too few complete rows, so their filters rest on bridged cells."
@@ -31,7 +31,7 @@ _BRIDGED = "Some followers had too few complete rows, so their filters rest on b
 def fit_auto(series: Series, options: LeaderOptions) -> LeaderEstimate:
     """Find the signals that come first in time and drive the others."""
     rules, given = Rules.of(series, options), _given(options)
-    require_rows(np.flatnonzero(series.positions), _SPARE_ROWS, options.order or 1)
+    require_rows(np.flatnonzero(series.positions), SPARE_ROWS, options.order or 1)
     fitter = _Fitter(bridged(series), options, rules, given.get("order"))
     timescale = choose_timescale(fitter.series, given.get("stride"), given.get("difference"))
     roles = fitter.roles(timescale)
@@ -104,7 +104,7 @@ class _Fitter:
         sampled = timescale.sampling.apply(self.series)
         order = 1 if self.order is None else int(self.order.value)
         width = max(map(len, sampled.agents.values()))
-        needed = max(len(self.rules.required), 1) * width * (order + 1) + _SPARE_ROWS
+        needed = max(len(self.rules.required), 1) * width * (order + 1) + SPARE_ROWS
         require_rows(np.flatnonzero(sampled.positions >= max(order, 1)), needed, order)
         return Signals.of(sampled, centred=self.options.intercept, smooth=timescale.smooth)
 

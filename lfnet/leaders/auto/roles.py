@@ -54,7 +54,7 @@ def find_roles(criterion: Criterion, rules: Rules) -> Roles:
     proposed = search.run(_hint(criterion, rules))
     roles = _directed(search, chains, proposed)
     if len(roles.followers) and (roles.doubted or len(roles.leaders) > rules.limit):
-        # No more leaders than before: a signal that is no longer a target could lead for free.
+        # The count may not rise: a signal that is not a target here could lead for free.
         limit = min(len(proposed), rules.limit)
         proposed = replace(search, targets=np.sort(roles.followers), limit=limit).run(roles.leaders)
         roles = _directed(search, chains, proposed)

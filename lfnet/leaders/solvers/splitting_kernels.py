@@ -307,9 +307,8 @@ def _fitted(samples: Floats, filters: Floats, out: Floats) -> None:
         return
     taps, total, count = len(filters), out.ravel(), 0
     used = np.zeros(len(samples) + 4, np.intp)
-    for source in range(
-        len(samples) - 1, -1, -1
-    ):  # first those that `_correlate` left in the cache
+    # Backwards, so that those which `_correlate` left in the cache come first.
+    for source in range(len(samples) - 1, -1, -1):
         used[count], size = source, 0.0
         for tap in range(taps):
             size += abs(filters[tap, source])

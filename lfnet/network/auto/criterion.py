@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
+from lfnet.network.assemble import remove_levels
 from lfnet.network.auto.design import Design, Signals
 from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
 from lfnet.network.auto.places import first_places
@@ -107,12 +108,11 @@ def _shifts_between_runs(signals: Signals) -> Mask:
     starts = np.flatnonzero(np.diff(signals.series.runs[rows], prepend=-1))
     if len(starts) < 2:
         return np.zeros(len(signals.values), dtype=bool)
-    pair = np.array([signals.values[:, rows], signals.values[:, rows - 1]])
+    pair = np.hstack([signals.values.T[rows], signals.values.T[rows - 1]])
 
     def misfit(starts: Ints) -> Floats:
-        lengths = np.diff(starts, append=len(rows))
-        centred = pair - (np.add.reduceat(pair, starts, axis=2) / lengths).repeat(lengths, axis=2)
-        products = np.einsum("acr,bcr->abc", centred, centred) + NOISE_FLOOR * np.eye(2)[..., None]
+        centred = remove_levels(pair, starts[1:])[0].reshape(len(rows), 2, -1)
+        products = np.einsum("rac,rbc->abc", centred, centred) + NOISE_FLOOR * np.eye(2)[..., None]
         return np.log(products[0, 0] - products[0, 1] ** 2 / products[1, 1])
 
     gains = (len(rows) - len(starts)) * (misfit(starts[:1]) - misfit(starts))
