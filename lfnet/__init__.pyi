@@ -11,4 +11,4 @@ from .leaders.domains import Ellipsoid as Ellipsoid
 from .leaders.domains import per_pair as per_pair
 from .leaders.relax import relax as relax
 from .parallel import workers as workers
-from .series.read import read_series as read_series
+from .reading.read import read_series as read_series

@@ -7,7 +7,7 @@ import numpy as np
 from measuring import command_line, record
 
 import lfnet
-from lfnet.experiments.generators.scenarios import Scenario
+from lfnet.experiments.studies.generators.scenarios import Scenario
 
 TRIALS = 100
 

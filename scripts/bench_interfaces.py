@@ -21,8 +21,8 @@ import yaml
 from measuring import command_line, record, run_process
 
 import lfnet
-from lfnet.experiments.generators.leader_follower import LeaderFollower
-from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.options import METHODS, SOLVERS
 from lfnet.network import options as network

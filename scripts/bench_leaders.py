@@ -19,8 +19,8 @@ from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
 
 import lfnet
-from lfnet.experiments.generators.leader_follower import LeaderFollower
-from lfnet.experiments.metrics import jaccard
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
+from lfnet.experiments.studies.leader_metrics import jaccard
 from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.constrained import pose
 from lfnet.leaders.options import LeaderOptions

@@ -17,7 +17,7 @@ import numpy as np
 from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
 
-from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 from lfnet.network.frame import Frame
 from lfnet.network.options import NetworkOptions
 from lfnet.network.reweighting import reweight

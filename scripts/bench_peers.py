@@ -23,8 +23,8 @@ from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
 
 import lfnet
-from lfnet.experiments.generators.scenarios import Scenario
-from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies.generators.scenarios import Scenario
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 
 # The order that the other tools are given, by the start of a set's name. lfnet is given none.
 ORDERS = {"dream4": 1, "finance": 3, "irma": 2, "netsim": 2, "platoon_6cars": 2}

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from lfnet.experiments.folder import hardware, versions
+from lfnet.experiments.results.folder import hardware, versions
 
 
 def command_line(doc, parts):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lfnet.analysis.filling import Terms, fill, link_terms
-from lfnet.core.estimate import Estimate, Result
+from lfnet.regression.estimate import Estimate, Result
 from lfnet.series.interpolation import interpolated
 from lfnet.series.series import Series
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.estimate import Estimate
-from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError, check_number
 from lfnet.parallel import parallel_map
+from lfnet.regression.estimate import Estimate
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.series.series import Series
 
 LEVEL = 0.9

@@ -15,8 +15,8 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.blocks import solve_normal
-from lfnet.core.model import LinearModel
+from lfnet.regression.blocks import solve_normal
+from lfnet.regression.model import LinearModel
 from lfnet.series.series import Series
 
 Terms = list[list[tuple[int, int]]]  # for each column, the (source, lag) pairs that explain it

@@ -8,11 +8,11 @@ from typing import Generic
 import numpy as np
 import pandas as pd
 
-from lfnet.core.estimate import Choice, Result
 from lfnet.errors import InputError, unknown
+from lfnet.reading.prepare import as_frame
+from lfnet.regression.estimate import Choice, Result
 from lfnet.series.interpolation import interpolated
 from lfnet.series.lagged import usable_rows
-from lfnet.series.prepare import as_frame
 from lfnet.series.series import Series
 
 STRATEGIES = {

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats
-from lfnet.core.estimate import Estimate
-from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError
+from lfnet.reading.names import quoted
+from lfnet.reading.prepare import as_frame
+from lfnet.regression.estimate import Estimate
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.series.lagged import usable_rows
-from lfnet.series.names import quoted
-from lfnet.series.prepare import as_frame
 from lfnet.series.series import Series
 
 _BASELINE_ORDER = 2

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Ints
-from lfnet.core.estimate import Estimate
-from lfnet.core.links import LINK_COLUMNS
 from lfnet.errors import InputError, check_number
 from lfnet.parallel import parallel_map
-from lfnet.series.prepare import run_labels
-from lfnet.series.screen import screened
+from lfnet.reading.prepare import run_labels
+from lfnet.reading.screen import screened
+from lfnet.regression.estimate import Estimate
+from lfnet.regression.links import LINK_COLUMNS
 from lfnet.series.series import Series
 
 _FAILED = "failed"

@@ -13,15 +13,15 @@ import pandas as pd
 
 from lfnet.analysis.missing import fit_with_gaps, tolerant
 from lfnet.api.results import LeaderFit, NetworkFit, Recipe
-from lfnet.core.estimate import Estimate
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Domain
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.options import NetworkOptions
+from lfnet.reading.prepare import as_series
+from lfnet.regression.estimate import Estimate
 from lfnet.report.findings import Origin
 from lfnet.report.text import listed
 from lfnet.series.describe import describe
-from lfnet.series.prepare import as_series
 from lfnet.series.series import Series
 
 Groups = Mapping[str, Sequence[str]] | Sequence[str] | str

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from lfnet.api.saved import read_saved
-from lfnet.core.estimate import Estimate
 from lfnet.errors import InputError
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
 from lfnet.network.result import NetworkEstimate
+from lfnet.reading.prepare import as_series
+from lfnet.regression.estimate import Estimate
 from lfnet.report.answer import answer
 from lfnet.report.findings import Findings
 from lfnet.report.summary import summary
-from lfnet.series.prepare import as_series
 from lfnet.series.series import Series
 
 if TYPE_CHECKING:

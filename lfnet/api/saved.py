@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lfnet.api.plain import table_from_plain, write_json
-from lfnet.core.estimate import Choice, Estimate
-from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError, check_number
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
 from lfnet.network.result import NetworkEstimate
+from lfnet.regression.estimate import Choice, Estimate
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.report.findings import Findings, Origin
 from lfnet.series.sampling import Sampling
 

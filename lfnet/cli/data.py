@@ -9,7 +9,7 @@ from typing import Annotated, cast
 import typer
 
 from lfnet.errors import InputError
-from lfnet.experiments.datasets.sources import DATASETS, Source
+from lfnet.experiments.studies.datasets.sources import DATASETS, Source
 
 app = typer.Typer(help="Download public data sets.", rich_markup_mode=None)
 
@@ -25,7 +25,7 @@ def get(
 
     Downloads are cached. LFNET_DATA names a folder of files that are already downloaded.
     """
-    from lfnet.experiments.datasets.fetch import load
+    from lfnet.experiments.studies.datasets.fetch import load
 
     source, folder = cast(Source, DATASETS[name]), out or Path(name)
     if folder.exists() and not folder.is_dir():

@@ -11,7 +11,7 @@ import typer
 from lfnet.errors import InputError
 
 if TYPE_CHECKING:
-    from lfnet.experiments.results import Results
+    from lfnet.experiments.results.summaries import Results
 
 _log = logging.getLogger("lfnet")
 _MOST_LINES = 80
@@ -60,8 +60,8 @@ def _command(sweep: bool, summary: str) -> Any:
         ] = False,
     ) -> None:
         from lfnet.cli.progress import show_progress
-        from lfnet.experiments.loading import load_plan
-        from lfnet.experiments.runner import affordable_jobs, run_plan
+        from lfnet.experiments.running.runner import affordable_jobs, run_plan
+        from lfnet.experiments.specs.loading import load_plan
         from lfnet.experiments.study import Unavailable
         from lfnet.parallel import workers
 
@@ -98,8 +98,8 @@ sweep = _command(True, "Run every point of a spec's grid. Running it again resum
 
 def plot(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output folder.")]) -> None:
     """Draw an experiment's figures and tables again, from its CSV files."""
-    from lfnet.experiments.publish import publish
-    from lfnet.experiments.results import open_results
+    from lfnet.experiments.drawing.publish import publish
+    from lfnet.experiments.results.summaries import open_results
 
     with open_results(folder) as results:
         publish(results, folder)
@@ -116,9 +116,9 @@ def simulate(
     plugin: Plugin = None,
 ) -> None:
     """Write one data set of a spec's base point, as series.csv and truth.csv."""
-    from lfnet.experiments.files import write_sample
-    from lfnet.experiments.loading import load_plan
-    from lfnet.experiments.runner import affordable_jobs
+    from lfnet.experiments.running.runner import affordable_jobs
+    from lfnet.experiments.specs.loading import load_plan
+    from lfnet.experiments.studies.sample_files import write_sample
 
     plan = load_plan(spec, sweep=False, settings=_pairs("--set", settings), plugins=plugin or [])
     affordable_jobs(plan, 1, None)
@@ -140,7 +140,7 @@ def _pairs(option: str, items: list[str] | None, form: str = "{}") -> dict[str, 
 
 
 def _print_summary(results: "Results") -> None:
-    from lfnet.experiments.publish import summary_table
+    from lfnet.experiments.drawing.publish import summary_table
 
     table = summary_table(results)
     if len(table.body) > _MOST_LINES:
@@ -150,7 +150,7 @@ def _print_summary(results: "Results") -> None:
 
 
 def _conclude(results: "Results", folder: Path) -> None:
-    from lfnet.experiments.publish import output_files
+    from lfnet.experiments.drawing.publish import output_files
     from lfnet.report.text import listed
 
     if results.partial:

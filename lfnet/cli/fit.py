@@ -108,8 +108,8 @@ def fit(
     from lfnet.api.folder import check_folder
     from lfnet.cli.progress import show_progress
     from lfnet.parallel import workers
+    from lfnet.reading.read import read_series
     from lfnet.report.summary import summary
-    from lfnet.series.read import read_series
 
     folder = out or _new_folder(f"{files[0].stem}-{model}")
     check_folder(folder, files)

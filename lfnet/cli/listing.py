@@ -9,7 +9,7 @@ from typing import Any
 def list_names() -> None:
     """Show the bundled specs, methods, solvers, generators and data sets."""
     from lfnet.experiments.catalog import FIGURES, GENERATORS, PROBLEMS, bundled_specs
-    from lfnet.experiments.datasets.sources import DATASETS
+    from lfnet.experiments.studies.datasets.sources import DATASETS
     from lfnet.leaders import options as leaders
     from lfnet.network import options as network
 
@@ -32,7 +32,7 @@ def list_names() -> None:
 
 def schema() -> None:
     """Print the JSON Schema of a spec, for editors."""
-    from lfnet.experiments.schema import spec_schema
+    from lfnet.experiments.specs.schema import spec_schema
 
     print(json.dumps(spec_schema(), indent=1))
 

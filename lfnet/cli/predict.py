@@ -27,12 +27,12 @@ def predict(
     """
     from lfnet.analysis.prediction import prediction_errors
     from lfnet.api.results import load_fit
+    from lfnet.reading.prepare import as_series
+    from lfnet.reading.read import read_series
     from lfnet.report.csv import write_csv
     from lfnet.report.fit_tables import with_times
     from lfnet.report.sections import Section
     from lfnet.report.summary import section_text
-    from lfnet.series.prepare import as_series
-    from lfnet.series.read import read_series
 
     if out is not None and out.exists():
         raise InputError(f"{out} exists already; remove it or choose another --out")

@@ -12,39 +12,44 @@ def _entry(path: str, summary: str) -> Entry:
 # `problem:`, each a `Study`.
 PROBLEMS = Registry(
     "problem",
-    single=_entry("leader_study:LeaderStudy", "The leaders of one target signal"),
-    shared=_entry("leader_study:LeaderStudy", "One set of leaders for all signals"),
-    network=_entry("network_study:NetworkStudy", "A sparse network with unknown inputs"),
+    single=_entry("studies.leaders:LeaderStudy", "The leaders of one target signal"),
+    shared=_entry("studies.leaders:LeaderStudy", "One set of leaders for all signals"),
+    network=_entry("studies.networks:NetworkStudy", "A sparse network with unknown inputs"),
 )
 
 # `data: {generator: NAME}`, each a `Generator`.
 GENERATORS = Registry(
     "generator",
     leader_follower=_entry(
-        "generators.leader_follower:LeaderFollower",
+        "studies.generators.leader_follower:LeaderFollower",
         "Leaders, and followers with filters in domains",
     ),
-    scenario=_entry("generators.scenarios:Scenario", "Smooth, delayed, price-like and null cases"),
-    sparse_network=_entry(
-        "generators.sparse_network:SparseNetwork", "A sparse graph with jumps, noise and weak links"
+    scenario=_entry(
+        "studies.generators.scenarios:Scenario", "Smooth, delayed, price-like and null cases"
     ),
-    doubles_rally=_entry("generators.doubles_rally:DoublesRally", "Four simulated tennis players"),
+    sparse_network=_entry(
+        "studies.generators.sparse_network:SparseNetwork",
+        "A sparse graph with jumps, noise and weak links",
+    ),
+    doubles_rally=_entry(
+        "studies.generators.doubles_rally:DoublesRally", "Four simulated tennis players"
+    ),
 )
 
 # `data: {KEY: ...}`, each a `Recording` with a field of that name.
 RECORDINGS = Registry(
     "source of data",
-    file=_entry("files:DataFile", "A table on disk"),
-    dataset=_entry("datasets.recording:PublicData", "A public data set, by name"),
+    file=_entry("studies.sample_files:DataFile", "A table on disk"),
+    dataset=_entry("studies.datasets.recording:PublicData", "A public data set, by name"),
 )
 
 # `figures: [{kind: NAME}]`, each a `Picture`.
 FIGURES = Registry(
     "kind of figure",
-    curves=_entry("curves:Curves", "A metric against a swept key, with error bands"),
-    graphs=_entry("network_pictures:Graphs", "The true network beside each method's"),
-    inputs=_entry("network_pictures:Inputs", "Recovered inputs over time"),
-    events=_entry("network_pictures:Events", "When each signal's input jumps"),
+    curves=_entry("drawing.curves:Curves", "A metric against a swept key, with error bands"),
+    graphs=_entry("drawing.network_pictures:Graphs", "The true network beside each method's"),
+    inputs=_entry("drawing.network_pictures:Inputs", "Recovered inputs over time"),
+    events=_entry("drawing.network_pictures:Events", "When each signal's input jumps"),
 )
 
 

@@ -22,8 +22,8 @@ from lfnet.settings import Settings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lfnet.experiments.results import Results
-    from lfnet.experiments.selection import Vocabulary
+    from lfnet.experiments.drawing.selection import Vocabulary
+    from lfnet.experiments.results.summaries import Results
 
 FILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 

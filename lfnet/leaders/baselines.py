@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lfnet.core.blocks import explained, solve_normal
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Box
 from lfnet.leaders.options import LeaderOptions
@@ -16,6 +15,7 @@ from lfnet.leaders.participation import ranking
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.selection import Selection, relax_root
+from lfnet.regression.blocks import explained, solve_normal
 
 _SHRINKING = 0.7 ** np.arange(100)
 _PERFECT = 1e-5

@@ -17,7 +17,6 @@ from time import monotonic
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import explained
 from lfnet.errors import InputError
 from lfnet.leaders.elimination import eliminate, pair_residuals
 from lfnet.leaders.options import LeaderOptions
@@ -26,6 +25,7 @@ from lfnet.leaders.selection import Selection
 from lfnet.leaders.solvers.base import Goal
 from lfnet.leaders.solvers.splitting import Splitting
 from lfnet.leaders.swap import search_by_swaps
+from lfnet.regression.blocks import explained
 
 # Runners-up are proven too, as long as they are within this factor of the best objective.
 _AMBIGUITY = 1.25

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lfnet.core.estimate import Choice
-from lfnet.core.links import explained_shares, link_table
-from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError
 from lfnet.leaders.options import METHODS, LeaderOptions, check_voting
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
+from lfnet.regression.estimate import Choice
+from lfnet.regression.links import explained_shares, link_table
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.series.lagged import usable_rows
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.cholesky import factor_in_place, solve_in_place
 from lfnet.jit import kernel
 from lfnet.leaders.domains import FilterSets
 from lfnet.leaders.problem import Leaders, Problem
+from lfnet.regression.cholesky import factor_in_place, solve_in_place
 
 _GAP = 1e-9
 _DEPENDENT = 1e-14

@@ -15,7 +15,7 @@ from lfnet.leaders.participation import participation
 from lfnet.leaders.problem import Problem
 from lfnet.leaders.selection import relax_root
 from lfnet.leaders.solvers.base import Solution
-from lfnet.series.prepare import as_series
+from lfnet.reading.prepare import as_series
 
 
 @dataclass(frozen=True, eq=False, repr=False)

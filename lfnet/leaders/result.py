@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lfnet.core.estimate import Estimate
+from lfnet.regression.estimate import Estimate
 
 
 @dataclass(frozen=True)

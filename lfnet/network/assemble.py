@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.estimate import Choice
-from lfnet.core.links import link_table
-from lfnet.core.model import Equation, LinearModel
 from lfnet.network.result import NetworkEstimate
-from lfnet.series.prepare import run_labels
+from lfnet.reading.prepare import run_labels
+from lfnet.regression.estimate import Choice
+from lfnet.regression.links import link_table
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 

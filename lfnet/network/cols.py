@@ -8,8 +8,6 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import explained, partial_out
-from lfnet.core.estimate import Choice
 from lfnet.network.assemble import remove_levels
 from lfnet.network.frame import Frame, NodeFit
 from lfnet.network.node import Node
@@ -17,6 +15,8 @@ from lfnet.network.options import NetworkOptions
 from lfnet.network.prune import EXACT, refit
 from lfnet.network.result import NetworkEstimate
 from lfnet.parallel import parallel_map
+from lfnet.regression.blocks import explained, partial_out
+from lfnet.regression.estimate import Choice
 from lfnet.series.series import Series
 
 # Without `max_parents`, a slot is added while it removes this share of the squared residual.

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.core.estimate import Choice
 from lfnet.network.assemble import DrivenEquation, assemble
 from lfnet.network.node import Network, Node, Structure
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
+from lfnet.regression.estimate import Choice
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.core.estimate import Choice
 from lfnet.network.assemble import remove_levels
 from lfnet.network.frame import Frame, NodeFit
 from lfnet.network.node import Node, Structure
@@ -17,6 +16,7 @@ from lfnet.network.result import NetworkEstimate
 from lfnet.network.reweighting import MAX_ROUNDS, reweight
 from lfnet.network.tuning import estimate_bounds, extremes, paper_penalty
 from lfnet.parallel import parallel_map
+from lfnet.regression.estimate import Choice
 from lfnet.series.series import Series
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.model import Equation
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.problem import Problem
+from lfnet.regression.model import Equation
 from lfnet.series.lagged import lagged, require_rows
 from lfnet.series.series import Series
 

@@ -8,9 +8,9 @@ with as many parameters as rows is no evidence for any of them.
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.blocks import explained, solve_normal
 from lfnet.network.assemble import remove_levels
 from lfnet.network.node import Node, Structure
+from lfnet.regression.blocks import explained, solve_normal
 
 # A residual variance, in standardised units, below which a fit counts as exact.
 EXACT = 1e-10

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lfnet.core.estimate import Estimate
+from lfnet.regression.estimate import Estimate
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

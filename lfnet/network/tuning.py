@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.core.blocks import solve_normal
 from lfnet.network.node import Node
 from lfnet.network.problem import NEGLIGIBLE, Problem, Solver, Weights
+from lfnet.regression.blocks import solve_normal
 
 _MEDIAN_TO_SIGMA = 1.4826
 _LEAST_PENALTY = 1e-6

@@ -2,9 +2,9 @@
 
 from statistics import fmean
 
-from lfnet.core.estimate import Estimate
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
+from lfnet.regression.estimate import Estimate
 from lfnet.report.text import counted, listed, percent, printable
 
 

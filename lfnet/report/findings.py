@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lfnet.core.estimate import Choice, Estimate
 from lfnet.leaders.result import LeaderEstimate
+from lfnet.regression.estimate import Choice, Estimate
 from lfnet.report.text import printable
 from lfnet.series.series import Series
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lfnet.core.estimate import Choice
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
+from lfnet.regression.estimate import Choice
 from lfnet.report.findings import Findings, follower_table, leader_table
 from lfnet.report.text import counted, listed
 

@@ -1,1 +1,1 @@
-"""Reading tables, transforming them, and building lagged samples."""
+"""The checked series, its sampling, and the one builder of lagged samples."""

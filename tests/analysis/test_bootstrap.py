@@ -10,8 +10,8 @@ from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
+from lfnet.reading.prepare import as_series
 from lfnet.series.lagged import usable_rows
-from lfnet.series.prepare import as_series
 from tests.planted import pair
 
 leaders = partial(estimate_leaders, options=LeaderOptions())

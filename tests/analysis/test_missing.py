@@ -7,14 +7,14 @@ import pytest
 from lfnet.analysis.filling import fill, link_terms
 from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
-from lfnet.experiments.generators.leader_follower import LeaderFollower
-from lfnet.experiments.metrics import jaccard
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
+from lfnet.experiments.studies.leader_metrics import jaccard
 from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
+from lfnet.reading.prepare import as_series
 from lfnet.series.interpolation import interpolated
-from lfnet.series.prepare import as_series
 from tests.planted import herd, links, pair
 
 leaders = partial(estimate_leaders, options=LeaderOptions())

@@ -6,11 +6,11 @@ import pytest
 from scipy.signal import lfilter
 
 from lfnet.analysis.prediction import held_out, predict, prediction_errors
-from lfnet.core.model import Equation, LinearModel
 from lfnet.errors import InputError
 from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import LeaderOptions
-from lfnet.series.prepare import as_series
+from lfnet.reading.prepare import as_series
+from lfnet.regression.model import Equation, LinearModel
 from lfnet.series.sampling import Sampling
 from tests.planted import pair
 

@@ -9,7 +9,7 @@ from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import LeaderOptions
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
-from lfnet.series.prepare import as_series
+from lfnet.reading.prepare import as_series
 from tests.planted import pair
 
 leaders = partial(estimate_leaders, options=LeaderOptions())

@@ -37,6 +37,6 @@ def test_other_failures_are_not_bad_input(error, status, monkeypatch, capsys):
         raise error("the cause")
 
     monkeypatch.delenv("LFNET_DEBUG", raising=False)
-    monkeypatch.setattr("lfnet.series.read.read_series", fail)
+    monkeypatch.setattr("lfnet.reading.read.read_series", fail)
     assert main(["fit", "data.csv"]) == status
     assert status == 130 or "the cause" in capsys.readouterr().err

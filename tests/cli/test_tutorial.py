@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lfnet.cli.app import main
-from lfnet.experiments.datasets.sources import DATASETS
+from lfnet.experiments.studies.datasets.sources import DATASETS
 from tests.planted import pair
 
 DOCS = Path(__file__).parents[2] / "docs"

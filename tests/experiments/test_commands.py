@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from lfnet.cli.app import main
-from lfnet.experiments.loading import load_plan
-from lfnet.experiments.looks import looks
-from lfnet.experiments.results import open_results
+from lfnet.experiments.drawing.looks import looks
+from lfnet.experiments.results.summaries import open_results
+from lfnet.experiments.specs.loading import load_plan
 from lfnet.leaders.options import METHODS, SOLVERS
 
 SAMPLE = Path(__file__).with_name("format-1")

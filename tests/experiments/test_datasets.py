@@ -13,8 +13,8 @@ import pooch
 import pytest
 
 from lfnet.cli.app import main
-from lfnet.experiments.datasets.fetch import load
-from lfnet.experiments.datasets.sources import DATASETS
+from lfnet.experiments.studies.datasets.fetch import load
+from lfnet.experiments.studies.datasets.sources import DATASETS
 
 # Made-up files in the layout of the yeast data.
 CONTENTS = [b",t0,t1,t2\nA,1,2,3\nB ,4,5,7\n", b"Gene1,Gene2,Type\nA,B,+\n"]

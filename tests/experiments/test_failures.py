@@ -12,7 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from lfnet.cli.app import main
-from lfnet.experiments import sandbox
+from lfnet.experiments.running import sandbox
 from tests.experiments.lab import wait_until
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lfnet.cli.app import main
-from lfnet.experiments import network_metrics as measure
-from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies import network_metrics as measure
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 from lfnet.series.series import Series
 
 

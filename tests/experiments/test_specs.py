@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from lfnet import InputError
 from lfnet.cli.app import main
 from lfnet.experiments.catalog import bundled_specs
-from lfnet.experiments.loading import load_plan
-from lfnet.experiments.schema import spec_schema
-from lfnet.experiments.spec import labels
+from lfnet.experiments.specs.loading import load_plan
+from lfnet.experiments.specs.schema import spec_schema
+from lfnet.experiments.specs.spec import labels
 from lfnet.experiments.study import Unavailable
 from lfnet.yaml_file import dump_yaml, parse_yaml, read_yaml
 
@@ -227,7 +227,7 @@ def test_missing_public_data_can_be_skipped(path, monkeypatch, capsys):
     def unavailable(*_, **__):
         raise Unavailable("get it by hand")
 
-    monkeypatch.setattr("lfnet.experiments.loading.make_plan", unavailable)
+    monkeypatch.setattr("lfnet.experiments.specs.loading.make_plan", unavailable)
     path.write_text(SPEC)
     name = str(path)
     assert main(["sweep", name]) == 2

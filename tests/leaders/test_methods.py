@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lfnet
-from lfnet.experiments.generators.leader_follower import LeaderFollower
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
 from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.constrained import solve
 from lfnet.leaders.options import METHODS, LeaderOptions

@@ -9,13 +9,13 @@ import pytest
 
 import lfnet
 from lfnet.errors import InputError
-from lfnet.experiments.generators.doubles_rally import DoublesRally
-from lfnet.experiments.generators.sparse_network import SparseNetwork
-from lfnet.experiments.network_metrics import fitting_error, pairs
+from lfnet.experiments.studies.generators.doubles_rally import DoublesRally
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies.network_metrics import fitting_error, pairs
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
 from lfnet.network.solvers import interior
-from lfnet.series.prepare import as_series
+from lfnet.reading.prepare import as_series
 from lfnet.series.series import Series
 
 CONVEX = ["reweighted", "reweighted_global", "group_lasso"]

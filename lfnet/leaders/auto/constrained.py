@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import solve_normal
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.signals import Agents, Products
 from lfnet.leaders.domains import Domain, FilterSets, Pairs
 from lfnet.leaders.polish import constrained_fit
+from lfnet.regression.blocks import solve_normal
 
 
 class ConstrainedCriterion(Criterion):

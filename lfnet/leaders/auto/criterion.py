@@ -8,8 +8,8 @@ No change of units moves a gain.
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import solve_normal
 from lfnet.leaders.auto.signals import Agents, Products
+from lfnet.regression.blocks import solve_normal
 
 # Added to unit variances, so that collinear signals can still be factored.
 SOURCE_RIDGE, TARGET_RIDGE = 1e-10, 1e-9

@@ -3,9 +3,9 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.model import Equation
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.roles import Roles
+from lfnet.regression.model import Equation
 from lfnet.series.series import Series
 
 _ROWS_PER_TERM = 3

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lfnet.core.estimate import Choice
-from lfnet.core.links import explained_shares, link_table
-from lfnet.core.model import LinearModel
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.equations import fit_equations
 from lfnet.leaders.auto.gaps import bridged
@@ -19,6 +16,9 @@ from lfnet.leaders.auto.signals import Products, Signals
 from lfnet.leaders.auto.timescale import Timescale, choose_timescale
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
+from lfnet.regression.estimate import Choice
+from lfnet.regression.links import explained_shares, link_table
+from lfnet.regression.model import LinearModel
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import solve_normal
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.signals import Products, Signals
+from lfnet.regression.blocks import solve_normal
 from lfnet.series.lagged import lagged
 
 _LONGEST = 32

@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.blocks import solve_normal
 from lfnet.leaders.auto.criterion import TARGET_RIDGE
 from lfnet.leaders.auto.search import Search
 from lfnet.leaders.auto.signals import Products
+from lfnet.regression.blocks import solve_normal
 
 _FEWEST, _LIKEST, _UNLIKEST = 4, 5, 3
 _LONGEST, _ROWS_PER_INSTRUMENT = 6, 2

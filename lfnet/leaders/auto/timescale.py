@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
-from lfnet.core.estimate import Choice
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.signals import Products, Signals
+from lfnet.regression.estimate import Choice
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 

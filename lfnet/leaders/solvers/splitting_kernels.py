@@ -8,8 +8,8 @@ between two points is `weight * (level^2 + stiffness * |unit|^2)`, on their diff
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
-from lfnet.core.cholesky import solve_in_place
 from lfnet.jit import kernel
+from lfnet.regression.cholesky import solve_in_place
 
 _RELAXATION = 1.7
 

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.core.model import Equation
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.search import Node
 from lfnet.network.auto.weak import SMALL_GAIN
+from lfnet.regression.model import Equation
 
 # A jump of this many standard deviations of the noise is an event, however briefly it lasts.
 _LARGE_JUMP = 3.0

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats, Mask
-from lfnet.core.estimate import Choice
 from lfnet.errors import InputError
 from lfnet.network.assemble import assemble
 from lfnet.network.auto.criterion import MOST_REGRESSORS, Criterion
@@ -21,6 +20,7 @@ from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
+from lfnet.regression.estimate import Choice
 from lfnet.series.lagged import require_rows
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series

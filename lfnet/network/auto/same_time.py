@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from lfnet.arrays import Floats
-from lfnet.core.links import LINK_COLUMNS
 from lfnet.network.auto.kernels import NOISE_FLOOR
+from lfnet.regression.links import LINK_COLUMNS
 from lfnet.series.series import Series
 
 _MOST_NEIGHBOURS = 30

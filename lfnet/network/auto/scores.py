@@ -3,9 +3,9 @@
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.core.blocks import explained
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.search import Node
+from lfnet.regression.blocks import explained
 
 _MOST_DENSE_COLUMNS = 4_000
 # The dense model shrinks harder the more columns it has, so it fades where rows are too few for it.

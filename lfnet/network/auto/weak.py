@@ -3,10 +3,10 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.blocks import partial_out
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import NOISE_FLOOR
 from lfnet.network.auto.search import Node
+from lfnet.regression.blocks import partial_out
 
 # A term that gains less than this per row is real but small: it explains under 4% of what is left.
 SMALL_GAIN = 0.04

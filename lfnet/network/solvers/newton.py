@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.core.cholesky import factor_in_place, solve_in_place
 from lfnet.jit import kernel
 from lfnet.network.problem import Problem
+from lfnet.regression.cholesky import factor_in_place, solve_in_place
 
 # A Cholesky pivot below this share of its diagonal entry means that `Y'Y` has lost too many
 # digits, as it does with very smooth or collinear sources.

@@ -2,7 +2,7 @@ import pytest
 
 from lfnet.leaders.auto.fit import fit_auto
 from lfnet.leaders.options import LeaderOptions
-from lfnet.series.prepare import as_series
+from lfnet.reading.prepare import as_series
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import butter, lfilter
 
-from lfnet.experiments.generators.scenarios import Scenario
-from lfnet.experiments.metrics import jaccard
+from lfnet.experiments.studies.generators.scenarios import Scenario
+from lfnet.experiments.studies.leader_metrics import jaccard
 
 KINDS = ["smooth", "delayed", "inertia", "bystanders", "mixed_units", "levels", "some_levels"]
 CASES = [{"samples": 30, "snr_db": 20}, {"snr_db": 5}, *({"kind": kind} for kind in KINDS)]

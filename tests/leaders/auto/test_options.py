@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lfnet.errors import InputError
-from lfnet.experiments.generators.leader_follower import LeaderFollower
-from lfnet.experiments.generators.scenarios import Scenario
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
+from lfnet.experiments.studies.generators.scenarios import Scenario
 from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.fit import fit_auto

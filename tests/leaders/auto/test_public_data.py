@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lfnet.series.read import read_series
+from lfnet.reading.read import read_series
 
 ANTS = {"leader": ["leader_x", "leader_y"], "follower": ["follower_x", "follower_y"]}
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from lfnet.errors import InputError
-from lfnet.experiments.generators.sparse_network import SparseNetwork
+from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
-from lfnet.series.prepare import as_series
-from lfnet.series.read import read_series
+from lfnet.reading.prepare import as_series
+from lfnet.reading.read import read_series
 from tests.planted import links, pair
 
 

@@ -1,1 +1,0 @@
-"""What both models share: block least squares and the fitted filters."""

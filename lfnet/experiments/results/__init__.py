@@ -1,0 +1,1 @@
+"""The result folder: its record, its store and its CSV files."""

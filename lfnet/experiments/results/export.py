@@ -1,0 +1,153 @@
+"""The CSV files of an output folder, written from the store in constant memory."""
+
+import csv
+import heapq
+import itertools
+import json
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lfnet.experiments.results.folder import Grid, replacing
+from lfnet.experiments.results.store import LIMITS, Store
+from lfnet.experiments.study import FILE_NAME
+from lfnet.report.csv import guarded
+
+# A metric of one of these names would hide a column, so it gets a prefix.
+_RESERVED = {"trial", "method", "status", "seconds", "error", "point", "seed", "problem"}
+_COUNTS = ("count", "missing", "failed", "limited")
+
+
+@dataclass
+class _Moments:
+    """A running mean and its standard error, by Welford's method."""
+
+    count: int = 0
+    mean: float = 0.0
+    squares: float = 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        if math.isfinite(value + self.mean):
+            step = value - self.mean
+            self.mean += step / self.count
+            self.squares += step * (value - self.mean)
+        else:
+            self.mean, self.squares = self.mean + value, math.nan
+
+    def cells(self) -> list[Any]:
+        spread = self.squares / (self.count * (self.count - 1)) if self.count > 1 else math.nan
+        error = None if math.isnan(spread) else math.sqrt(spread)
+        return [self.mean if self.count else None, error, self.count]
+
+
+@dataclass
+class _Tally:
+    """One arm's results in sum."""
+
+    count: int = 0
+    failed: int = 0
+    limited: int = 0
+    metrics: dict[str, _Moments] = field(default_factory=lambda: defaultdict(_Moments))
+
+
+def export(store: Store, grid: Grid, known_metrics: Iterable[str], folder: Path) -> Counter[str]:
+    """Write `trials.csv`, `summary.csv` and `details/`. Returns how often each failure occurred."""
+    failures: Counter[str] = Counter()
+    with store.snapshot():
+        tallies = [
+            [
+                _tally(store, key, grid.trials, label, failures)
+                for key, label in zip(keys, grid.methods, strict=True)
+            ]
+            for keys in grid.keys
+        ]
+        found = {name for tally in itertools.chain(*tallies) for name in tally.metrics}
+        ordered = dict.fromkeys([*known_metrics, *sorted(found)])
+        metrics = [name for name in ordered if name in found and name != "seconds"]
+        _write(folder / "trials.csv", _trial_rows(store, grid, metrics))
+        _write(folder / "summary.csv", _summary_rows(grid, tallies, [*metrics, "seconds"]))
+        _write_details(store, grid, folder / "details")
+    return failures
+
+
+def _metrics(text: str) -> dict[str, float]:
+    return {
+        f"metric_{name}" if name in _RESERVED or name in _COUNTS else name: value
+        for name, value in json.loads(text).items()
+    }
+
+
+def _tally(store: Store, key: str, trials: int, label: str, failures: Counter[str]) -> _Tally:
+    tally = _Tally()
+    for _, record in store.scan(key, trials):
+        if record.failed:
+            tally.failed += 1
+            failures[f"{label}: {record.error}"] += 1
+            continue
+        tally.count += 1
+        tally.limited += record.status in LIMITS
+        for name, value in (_metrics(record.metrics) | {"seconds": record.seconds or 0.0}).items():
+            tally.metrics[name].add(value)
+    return tally
+
+
+def _trial_rows(store: Store, grid: Grid, metrics: list[str]) -> Iterator[list[Any]]:
+    yield [*grid.axes, "trial", "method", "status", "seconds", *metrics, "error"]
+    for values, keys in zip(grid.points, grid.keys, strict=True):
+        scans = [
+            zip(store.scan(key, grid.trials), itertools.repeat(label))
+            for key, label in zip(keys, grid.methods, strict=True)
+        ]
+        for (trial, record), label in heapq.merge(*scans, key=lambda row: row[0][0]):
+            seconds = None if record.seconds is None else round(record.seconds, 7)
+            measured = map(_metrics(record.metrics).get, metrics)
+            yield [*values, trial, label, record.status, seconds, *measured, record.error]
+
+
+def _summary_rows(
+    grid: Grid, tallies: list[list[_Tally]], metrics: list[str]
+) -> Iterator[list[Any]]:
+    columns = [name + suffix for name in metrics for suffix in ("", "_se", "_count")]
+    yield [*grid.axes, "method", *_COUNTS, *columns]
+    for values, row in zip(grid.points, tallies, strict=True):
+        for label, tally in zip(grid.methods, row, strict=True):
+            counts = [tally.count, grid.trials - tally.count, tally.failed, tally.limited]
+            cells = (cell for name in metrics for cell in tally.metrics[name].cells())
+            yield [*values, label, *counts, *cells]
+
+
+def _write(path: Path, rows: Iterable[list[Any]]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
+
+
+def _write_details(store: Store, grid: Grid, folder: Path) -> None:
+    headers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for _, name, columns in _details(store, grid):
+        headers[name] |= dict.fromkeys(columns)
+    for name, header in headers.items():
+        folder.mkdir(exist_ok=True)
+        _write(folder / f"{name}.csv", _detail_rows(store, grid, name, list(header)))
+
+
+def _detail_rows(store: Store, grid: Grid, wanted: str, header: list[str]) -> Iterator[list[Any]]:
+    yield ["point", *grid.axes, "method", *header]
+    for front, name, columns in _details(store, grid):
+        if name == wanted:
+            for cells in itertools.zip_longest(*(columns.get(key, []) for key in header)):
+                yield [*front, *(None if cell != cell else cell for cell in cells)]  # NaN is empty
+
+
+def _details(store: Store, grid: Grid) -> Iterator[tuple[list[Any], str, dict[str, list[Any]]]]:
+    """Each table of trial 0: the cells that say whose it is, its name and its columns."""
+    for point, (values, keys) in enumerate(zip(grid.points, grid.keys, strict=True)):
+        for key, label in zip(keys, grid.methods, strict=True):
+            record = store.get(key, 0)
+            for name, columns in json.loads((record and record.details) or "{}").items():
+                if re.fullmatch(FILE_NAME, name):
+                    yield [point, *values, label], name, columns

@@ -1,0 +1,110 @@
+"""A spec file and the options that change it, as a checked plan."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lfnet.errors import InputError
+from lfnet.experiments.drawing.publish import named_outputs
+from lfnet.experiments.drawing.selection import Vocabulary
+from lfnet.experiments.specs.plan import Plan, make_plan, settings_of
+from lfnet.experiments.specs.plugins import PluginMethod, Plugins
+from lfnet.experiments.specs.preflight import check_data
+from lfnet.experiments.specs.spec import (
+    Spec,
+    assigned,
+    base_point,
+    find_spec,
+    labels,
+    lookup,
+    revised,
+)
+from lfnet.report.text import listed
+from lfnet.settings import SettingError, at
+from lfnet.yaml_file import read_yaml
+
+# These are made absolute, so that the copy of a spec in its output folder can be run too.
+_PATHS = ("data.file", "data.truth")
+
+
+def load_plan(
+    name: str,
+    *,
+    sweep: bool = True,
+    settings: Mapping[str, Any] | None = None,
+    over: Mapping[str, list[Any]] | None = None,
+    quick: bool = False,
+    plugins: Sequence[Path] = (),
+) -> Plan:
+    """Read and check the spec of this path or bundled name: its grid, or else its base point."""
+    path, settings, over = find_spec(name), settings or {}, over or {}
+    document = read_yaml(path)
+    if not isinstance(document.content, dict):
+        raise InputError(f"{path}: a spec is a mapping with at least `data:` and `methods:`")
+    content = {"name": re.sub(r"\W+", "-", path.stem, flags=re.A).strip("-_")[:99] or "spec"}
+    content |= document.content
+    for key in _PATHS:
+        if given := lookup(content, key):
+            content = assigned(content, key, _absolute(given, path.parent))
+        if given := settings.get(key):
+            settings = {**settings, key: _absolute(given, Path())}
+    with document.located():
+        try:
+            whole = revised(content, settings, over, quick)
+            plan = make_plan(whole if sweep else base_point(whole), path.parent, Plugins(plugins))
+            _check_outputs(plan, revised(content, {}, {}, quick=False), whole, check_data(plan))
+        except SettingError as error:
+            raise _blame_option(error, settings, over) from None
+    if whole.axes and not sweep:
+        logging.getLogger("lfnet").info(
+            "This is the base point alone. The spec also varies %s: `lfnet sweep` runs it all.",
+            listed(whole.axes),
+        )
+    return plan
+
+
+def _absolute(given: Any, folder: Path) -> Any:
+    if isinstance(given, list):
+        return [_absolute(item, folder) for item in given]
+    return str(folder.absolute() / given) if isinstance(given, str) else given
+
+
+def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | None) -> None:
+    """Figures and tables may name what the file has, even where an option took it away."""
+    settings = settings_of(plan.arms[0].recipe)
+    keys = [
+        f"{part}.{key}"
+        for part, inner in settings.items()
+        if isinstance(inner, dict)
+        for key in inner
+    ]
+    vocabulary = Vocabulary(
+        keys=["method", *written.axes, *whole.axes, *keys],
+        labels=[*labels(written.methods), *plan.grid.methods],
+        metrics=[*written.metrics, *whole.metrics, "seconds"],
+        any_metric=any(isinstance(arm.recipe.method, PluginMethod) for arm in plan.arms),
+        signals=signals,
+    )
+    figures, tables = named_outputs(plan.spec)
+    for position, figure in enumerate(figures.values()):
+        with at("figures", position):
+            figure.check(vocabulary)
+    for position, table in enumerate(tables.values()):
+        with at("tables", position):
+            table.check(vocabulary)
+
+
+def _blame_option(
+    error: SettingError, settings: Mapping[str, Any], over: Mapping[str, Any]
+) -> InputError:
+    """The error at the option that gave the bad value, if one did."""
+    dotted = ".".join(step for step in error.place if isinstance(step, str)) + "."
+    for key in over:
+        if dotted.startswith(f"sweep.{key}."):
+            return InputError(f"--over {key}: {error.cause}")
+    for key in settings:
+        if dotted.startswith(f"{key}.") or (error.place and key.startswith(dotted)):
+            return InputError(f"--set {key}: {error.cause}")
+    return error

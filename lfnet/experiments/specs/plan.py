@@ -1,0 +1,231 @@
+"""From a spec to the work it asks for, with everything checked before any of it starts."""
+
+import hashlib
+import itertools
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from lfnet.errors import InputError, unknown
+from lfnet.experiments.catalog import GENERATORS, PROBLEMS, RECORDINGS
+from lfnet.experiments.drawing.selection import shown
+from lfnet.experiments.results.folder import VERSION, Grid
+from lfnet.experiments.running.trial import Recipe
+from lfnet.experiments.specs.plugins import PluginGenerator, PluginMethod, Plugins, PluginStudy
+from lfnet.experiments.specs.spec import VARIABLE, Content, Spec, assigned, lookup, without
+from lfnet.experiments.study import Generator, Method, Sample, Study
+from lfnet.settings import SettingError, at, validated
+
+MOST_ARMS = 50_000
+MOST_RESULTS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One method at one point. `key` is a digest of all that determines its results.
+
+    reference: the arm that `stop.of` names, whose trials are run first.
+    """
+
+    key: str
+    recipe: Recipe
+    reference: "Arm | None"
+
+    @property
+    def depth(self) -> int:
+        return self.reference.depth + 1 if self.reference else 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A resolved spec, its distinct arms, and their places in the tables."""
+
+    spec: Spec
+    grid: Grid
+    arms: list[Arm]
+
+
+def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
+    """Check every point of a spec whose methods are labelled. `folder` holds the spec's file."""
+    _check_size(spec)
+    sources = _Sources(folder, plugins)
+    base = without(spec.content(), "points", "sweep", "figures", "tables", "quick")
+    points, rows = [], []
+    for values, places in _points(spec):
+        try:
+            content = base
+            for key, value in values.items():
+                content = assigned(content, key, value)
+            point = validated(Spec, content)
+            arms = _arms(point, *sources.of(point), plugins)
+        except SettingError as error:
+            raise _blame_axis(error, places) from None
+        given = without(settings_of(arms[0].recipe), "methods")
+        points.append([shown(values.get(key, lookup(given, key))) for key in spec.axes])
+        rows.append(arms)
+    grid = Grid(
+        axes=spec.axes,
+        points=points,
+        methods=[method["label"] for method in spec.methods],
+        keys=[[arm.key for arm in arms] for arms in rows],
+        trials=spec.trials,
+    )
+    return Plan(spec, grid, list({arm.key: arm for arms in rows for arm in arms}.values()))
+
+
+def settings_of(recipe: Recipe) -> Content:
+    """What a recipe's dotted keys hold, defaults included."""
+    return {
+        "seed": recipe.seed,
+        "problem": recipe.problem,
+        "domain": recipe.domain and recipe.domain.model_dump(),
+        "data": recipe.data,
+        "methods": recipe.method.model_dump(),
+    }
+
+
+def _check_size(spec: Spec) -> None:
+    points = max(len(spec.points), 1) * math.prod(map(len, spec.sweep.values()))
+    if points * len(spec.methods) > MOST_ARMS:
+        size = f"{points:,}" if points < 1e18 else f"about 10^{math.log10(points):.0f}"
+        raise SettingError(
+            f"{size} points by {len(spec.methods)} methods pass the limit of {MOST_ARMS:,} "
+            "pairs; split the grid among several specs",
+            ("sweep" if spec.sweep else "points",),
+        )
+    if (results := points * len(spec.methods) * spec.trials) > MOST_RESULTS:
+        cause = f"{results:,} results pass the limit of {MOST_RESULTS:,}; ask for fewer"
+        raise SettingError(cause, ("trials",))
+
+
+def _points(spec: Spec) -> Iterator[tuple[Content, dict[str, tuple[Any, ...]]]]:
+    """The values of each point, and where in the spec each was written."""
+    seen = set()
+    for position, listed in enumerate(spec.points or [{}]):
+        places: dict[str, tuple[Any, ...]] = {key: ("points", position, key) for key in listed}
+        places |= {key: ("sweep", key) for key in spec.sweep}
+        for key, place in places.items():
+            with at(*place):
+                _check_axis(key, key in listed and key in spec.sweep)
+        for crossed in itertools.product(*spec.sweep.values()):
+            values = listed | dict(zip(spec.sweep, crossed, strict=True))
+            if (text := json.dumps(values, sort_keys=True)) not in seen:
+                seen.add(text)
+                yield values, places
+
+
+def _check_axis(key: str, twice: bool) -> None:
+    if twice:
+        raise InputError("this key is also in `points:`; keep one")
+    if key.partition(".")[0] not in VARIABLE or key == "methods" or key.endswith(".label"):
+        raise InputError("only data.KEY, domain.KEY, methods.KEY, problem and seed can vary")
+
+
+def _blame_axis(error: SettingError, places: dict[str, tuple[Any, ...]]) -> SettingError:
+    """The error at the axis that gave the bad value, if one did."""
+    dotted = ".".join(step for step in error.place if isinstance(step, str))
+    return SettingError(error.cause, places[dotted]) if dotted in places else error
+
+
+class _Sources:
+    """Each point's source of data, its settings and its digest. A file is read only once."""
+
+    def __init__(self, folder: Path, plugins: Plugins) -> None:
+        self._folder, self._plugins = folder, plugins
+        self._read: dict[str, tuple[Sample, str]] = {}
+
+    def of(self, point: Spec) -> tuple[Generator | Sample, Content, str]:
+        domain = point.domain and point.domain.model_dump()
+        if "generator" in point.data:
+            with at("data"):
+                generator = self._generator(point.data)
+                generator.check(point.problem, point.domain)
+            data = {"generator": point.data["generator"]} | generator.model_dump(mode="json")
+            return generator, data, _digest(data, domain)
+        kind = next((key for key in RECORDINGS if key in point.data), None)
+        with at("data"):
+            if kind is None:
+                raise InputError(f"give one of the keys {', '.join(['generator', *RECORDINGS])}")
+            recording = validated(RECORDINGS[kind].load(), point.data)
+        data = recording.model_dump(mode="json")
+        request = _digest(data, domain, point.problem)
+        if request not in self._read:
+            sample = recording.read(self._folder, point.problem, point.domain)
+            self._read[request] = sample, _digest(_content_of(sample), domain)
+        sample, digest = self._read[request]
+        return sample, data, digest
+
+    def _generator(self, data: Content) -> Generator:
+        name, settings = str(data["generator"]), without(data, "generator")
+        with at("generator"):
+            plugin = self._plugins.find(name, GENERATORS)
+        if plugin is None:
+            return validated(GENERATORS[name].load(), settings)
+        plugin.check(settings)
+        return PluginGenerator(plugin=plugin, settings=settings)
+
+
+def _arms(
+    point: Spec, source: Generator | Sample, data: Content, digest: str, plugins: Plugins
+) -> list[Arm]:
+    recipes: dict[str, Recipe] = {}
+    for position, entry in enumerate(point.methods):
+        with at("methods", position):
+            study, method = _method(entry, point.problem, plugins)
+        recipe = Recipe(point.seed, point.problem, data, source, point.domain, study, method)
+        recipes[entry["label"]] = recipe
+
+    def arm(label: str, waiting: tuple[str, ...] = ()) -> Arm:
+        method, reference = recipes[label].method, None
+        if method.stop:
+            place = ("methods", list(recipes).index(label), "stop", "of")
+            if method.stop.of not in recipes:
+                raise SettingError(str(unknown("method label", method.stop.of, recipes)), place)
+            if method.stop.of in (*waiting, label):
+                raise SettingError(f"{label} would wait for itself; name another method", place)
+            reference = arm(method.stop.of, (*waiting, label))
+        settings = method.model_dump(mode="json", exclude={"label": True, "stop": {"of"}})
+        parts = (point.seed, point.problem, digest, settings, reference and reference.key)
+        return Arm(_digest(VERSION, *parts), recipes[label], reference)
+
+    return [arm(label) for label in recipes]
+
+
+def _method(entry: Content, problem: str, plugins: Plugins) -> tuple[Study, Method]:
+    study: Study = PROBLEMS[problem].load()()
+    with at("heuristic"):
+        named = "heuristic" in entry
+        plugin = plugins.find(str(entry["heuristic"]), study.heuristics) if named else None
+    if plugin:
+        settings = without(entry, "heuristic", "label")
+        plugin.check(settings, PluginStudy.SUPPLIED)
+        given = {"heuristic": plugin.name, "label": entry["label"], "settings": settings}
+        given |= {"plugin": plugin, "network": problem == "network"}
+        return PluginStudy(), validated(PluginMethod, given)
+    method = validated(study.method, entry)
+    with at("solver"):
+        study.solvers[method.solver]
+    study.check(method, problem)
+    return study, method
+
+
+def _content_of(sample: Sample) -> list[Any]:
+    """All that a recording holds, whatever its file is called and however it is spelt."""
+    series = sample.series
+    arrays = (series.values, series.runs, series.segments)
+    return [
+        [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays],
+        [series.names, series.owners, series.times.astype(str).tolist()],
+        None if sample.links is None else sample.links.to_csv(index=False),
+        [sample.leaders, sample.order, sample.target],
+        joblib.hash(dict(sample.extras)) if sample.extras else None,
+    ]
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]

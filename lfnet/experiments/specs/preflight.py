@@ -1,0 +1,45 @@
+"""Settings that are valid alone, but impossible for the data that they will meet."""
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from lfnet.errors import InputError
+from lfnet.experiments.specs.plan import Plan
+from lfnet.experiments.specs.plugins import PluginGenerator
+from lfnet.experiments.study import Generator
+from lfnet.settings import SettingError
+
+# These keep the check quick. What it passes over is reported by the trials themselves.
+_MOST_POINTS = 200
+_MOST_BYTES = 2**26
+
+
+def check_data(plan: Plan) -> list[str] | None:
+    """Hold every method against the data of each point's first trial. No user's code is run.
+
+    Returns the names of the signals, if it saw those of every point.
+    """
+    names: list[tuple[str, ...]] = []
+    recipes, grid = {arm.key: arm.recipe for arm in plan.arms}, plan.grid
+    for point in np.linspace(0, len(grid.keys) - 1, min(len(grid.keys), _MOST_POINTS)).round():
+        keys, values = grid.keys[int(point)], grid.points[int(point)]
+        source = recipes[keys[0]].source
+        if isinstance(source, PluginGenerator) or (
+            isinstance(source, Generator) and source.memory() > _MOST_BYTES
+        ):
+            continue
+        place: tuple[str | int, ...] = ("data",)
+        try:
+            sample = recipes[keys[0]].sample(0)
+            names.append(sample.series.names)
+            # Empty cells differ from trial to trial, and some methods fill them.
+            filled = replace(sample.series, values=np.nan_to_num(sample.series.values))
+            for position, key in enumerate(keys):
+                place, recipe = ("methods", position), recipes[key]
+                recipe.study.check_data(recipe.method, replace(sample, series=filled))
+        except InputError as error:
+            where = ", ".join(map("{} = {}".format, grid.axes, values))
+            raise SettingError(f"with {where}: {error}" if where else str(error), place) from None
+    return list(dict.fromkeys(chain(*names))) if len(names) == len(grid.keys) else None

@@ -1,0 +1,49 @@
+"""The JSON Schema of a spec, with which an editor completes and checks one."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from lfnet.experiments.catalog import FIGURES, GENERATORS, PROBLEMS, RECORDINGS
+from lfnet.experiments.specs.spec import Spec
+
+
+def spec_schema() -> dict[str, Any]:
+    """Built from the tables that the validator reads, so it knows nothing of plugins."""
+    definitions: dict[str, Any] = {}
+
+    def described(model: type[BaseModel], **named: Any) -> dict[str, Any]:
+        schema = model.model_json_schema()
+        definitions.update(schema.pop("$defs", {}))
+        schema["properties"] |= named
+        return schema
+
+    studies = dict.fromkeys(entry.load() for entry in PROBLEMS.values())
+    methods = [
+        described(
+            study.method,
+            heuristic={"enum": list(study.heuristics)},
+            solver={"enum": list(study.solvers)},
+        )
+        for study in studies
+    ]
+    # The grid may give what a generator requires.
+    sources = [
+        described(entry.load(), generator={"const": name}) | {"required": ["generator"]}
+        for name, entry in GENERATORS.items()
+    ]
+    sources += [described(entry.load()) for entry in RECORDINGS.values()]
+    figures = [described(entry.load(), kind={"const": name}) for name, entry in FIGURES.items()]
+    schema = described(
+        Spec,
+        problem={"enum": list(PROBLEMS)},
+        data={"anyOf": sources},
+        methods={"type": "array", "minItems": 1, "items": {"anyOf": methods}},
+        figures={"type": "array", "items": {"anyOf": figures}},
+    )
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "required": ["data", "methods"],
+        "$defs": definitions,
+    }

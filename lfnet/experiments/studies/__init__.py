@@ -1,0 +1,1 @@
+"""The kinds of problem, with their generators, data sets and metrics."""

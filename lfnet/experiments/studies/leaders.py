@@ -1,0 +1,140 @@
+"""Experiments on finding leaders, for one output or for all signals."""
+
+from functools import partial
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from lfnet.analysis.missing import fit_with_gaps
+from lfnet.errors import InputError
+from lfnet.experiments.studies.leader_metrics import jaccard, nmse_percent
+from lfnet.experiments.study import Method, Outcome, Sample, Study
+from lfnet.leaders.auto.fit import SPARE_ROWS
+from lfnet.leaders.auto.rules import Rules
+from lfnet.leaders.constrained import Answer, pose, solve
+from lfnet.leaders.fit import estimate_leaders
+from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions, check_voting
+from lfnet.leaders.result import LeaderEstimate
+from lfnet.series.lagged import require_rows, usable_rows
+
+_RELAXING = ("one_shot", "iterative_rounding", "rollout", "relaxation")
+
+
+class LeaderMethod(Method):
+    """The keys are those of `LeaderOptions`. All but `auto` default to the true order and count.
+
+    gaps: how to treat empty cells. Without it the method gets them as they are.
+    """
+
+    order: int | None = Field(None, ge=0)
+    max_leaders: int | None = Field(None, ge=1)
+    voting: bool = False
+    skip_links: bool = False
+    intercept: bool | None = None
+    tol: float = Field(1e-4, ge=1e-12)
+    max_iterations: int | None = Field(None, ge=1)
+    time_limit: float = Field(60.0, ge=0)
+    gaps: Literal["auto", "complete", "fill", "interpolate", "drop"] | None = None
+
+
+class LeaderStudy(Study):
+    method = LeaderMethod
+    heuristics = METHODS
+    solvers = SOLVERS
+    metrics: ClassVar = {
+        "objective": "Objective",
+        "lower_bound": "Lower bound",
+        "jaccard": "Jaccard index",
+        "nmse_percent": "NMSE (%)",
+        "iterations": "Iterations",
+        "leaders_found": "Leaders found",
+        "order": "Order chosen",
+    }
+
+    def check(self, method: LeaderMethod, problem: str) -> None:
+        if method.voting and problem != "shared":
+            raise InputError("voting is among all signals, so it needs `problem: shared`")
+        if method.stop and method.heuristic != "relaxation":
+            raise InputError("`stop` applies to the heuristic relaxation only")
+        check_voting(method.heuristic, method.voting)
+
+    def check_data(self, method: LeaderMethod, sample: Sample) -> None:
+        options = _options(method, sample, None)
+        if method.heuristic in _RELAXING and sample.domain is None:
+            raise InputError(
+                f"{method.heuristic} needs a domain for the filters; give the spec one, as in "
+                "`domain: {type: ball, radius: 1}`, or use auto, swap or exact"
+            )
+        if method.heuristic == "true_leaders" and not options.required:
+            raise InputError("true_leaders needs data whose leaders are known; give `data.truth`")
+        order = sample.domain and sample.domain.order
+        if order is not None and options.order not in (None, order):
+            raise InputError(f"the generated domains have order {order}; leave out `order`")
+        Rules.of(sample.series, options)
+        if method.heuristic == "auto":
+            depth = options.order or 1
+            require_rows(usable_rows(sample.series, depth), depth + SPARE_ROWS, depth)
+        elif None not in (options.order, options.max_leaders):
+            pose(sample.series, options)
+
+    def run(
+        self, method: LeaderMethod, sample: Sample, reference: Outcome | None
+    ) -> Answer | LeaderEstimate | None:
+        options = _options(method, sample, reference)
+        if method.gaps:
+            return _with_gaps(sample, options, method.gaps)
+        if options.method == "auto" or None in (options.order, options.max_leaders):
+            return estimate_leaders(sample.series, options)
+        return solve(sample.series, options)  # no tables are built, so none are timed
+
+    def score(
+        self,
+        method: LeaderMethod,
+        sample: Sample,
+        answer: Answer | LeaderEstimate | None,
+        reference: Outcome | None,
+    ) -> Outcome:
+        if answer is None:
+            return Outcome({"jaccard": jaccard([], sample.leaders or []), "leaders_found": 0})
+        metrics = {"objective": answer.objective, "lower_bound": answer.lower_bound}
+        arrays = {}
+        if sample.leaders is not None:
+            metrics["jaccard"] = jaccard(answer.leaders, sample.leaders)
+        if isinstance(answer, LeaderEstimate):
+            metrics["leaders_found"] = len(answer.leaders)
+            metrics["order"] = answer.order
+        elif relaxed := answer.selection.relaxed:
+            metrics["iterations"], arrays["filters"] = relaxed.iterations, answer.filters
+            if reference and "filters" in reference.arrays:
+                metrics["nmse_percent"] = nmse_percent(answer.filters, reference.arrays["filters"])
+        return Outcome(metrics, answer.status, arrays)
+
+
+def _with_gaps(sample: Sample, options: LeaderOptions, gaps: str) -> LeaderEstimate | None:
+    """None where dropping rows leaves too few to fit, which counts as finding no leader."""
+    try:
+        return fit_with_gaps(
+            sample.series, partial(estimate_leaders, options=options), gaps
+        ).estimate
+    except InputError:
+        if gaps == "drop":
+            return None
+        raise
+
+
+def _options(method: LeaderMethod, sample: Sample, reference: Outcome | None) -> LeaderOptions:
+    settings = method.model_dump(exclude={*Method.model_fields, "gaps"}, exclude_none=True)
+    told: dict[str, Any] = {}
+    if method.heuristic != "auto" and sample.leaders:
+        told = {"order": sample.order, "max_leaders": len(sample.leaders), "intercept": False}
+    if method.heuristic == "true_leaders":
+        told["required"] = sample.leaders or ()
+    if method.stop and reference:
+        told["stop_at"] = (1 + method.stop.within) * (reference.metrics["objective"] or 0.0)
+    return LeaderOptions(
+        method=method.heuristic,
+        solver=method.solver,
+        domain=sample.domain,
+        target=sample.target,
+        **told | settings,
+    )

@@ -1,0 +1,112 @@
+"""Samples to and from files: `data: {file: ...}`, and what `lfnet simulate` writes."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Field, create_model
+
+from lfnet.errors import InputError
+from lfnet.experiments.drawing.selection import Names
+from lfnet.experiments.study import DomainSettings, Recording, Sample
+from lfnet.leaders.domains import Ball, Box
+from lfnet.reading.options import ReadOptions
+from lfnet.reading.prepare import as_frame, as_series
+from lfnet.reading.read import read_series
+from lfnet.report.csv import unguarded, write_csv
+from lfnet.series.series import Series
+
+_READ_OPTIONS: dict[str, Any] = {
+    field.name: (field.type, field.default) for field in fields(ReadOptions)
+}
+_Reading: Any = create_model("Reading", __base__=Recording, **_READ_OPTIONS)
+
+
+class DataFile(_Reading):
+    """A table on disk, read with the options of `lfnet fit`. Paths start at the spec's folder."""
+
+    columns: Names | None = None
+    missing: Names = Field([])
+    file: Names = Field(min_length=1, description="A file, or one for each recording.")
+    truth: str | None = Field(None, description="A CSV file of the true links: source,target.")
+    target: str | None = Field(None, description="The signal to explain, in `problem: single`.")
+    groups: dict[str, list[str]] | None = Field(None, description="The columns of each agent.")
+
+    def read(self, folder: Path, problem: str, domain: DomainSettings | None) -> Sample:
+        options = self.model_dump(include=set(_READ_OPTIONS))
+        table = read_series([folder / name for name in self.file], **options)
+        series = as_series(table, groups=self.groups, keep=[self.target] if self.target else [])
+        links = _read_links(folder / self.truth) if self.truth else None
+        return sample_of(series, links, problem, domain, self.target)
+
+
+def sample_of(
+    series: Series,
+    links: pd.DataFrame | None,
+    problem: str,
+    domain: DomainSettings | None,
+    target: str | None = None,
+) -> Sample:
+    """A user's data as a sample. Domains are centred on zero, and leaders are never targets.
+
+    In a single-output problem the target is by default that of the last link.
+    """
+    leaders = None
+    if links is not None:
+        sources, targets = set(links["source"]), set(links["target"])
+        for name in sorted(sources | targets):
+            if name not in series.names:
+                series.agent_number(name)
+        leaders = sorted(sources - targets)
+        target = target or next(reversed(links["target"].tolist()), None)
+    if problem == "single":
+        if target is None:
+            raise InputError("`problem: single` needs `data.target`; or use `problem: shared`")
+        series.agent_number(target)
+    return Sample(
+        series=series,
+        links=links,
+        leaders=leaders,
+        domain=domain and _around_zero(domain),
+        target=target if problem == "single" else None,
+    )
+
+
+def write_sample(sample: Sample, folder: Path) -> list[Path]:
+    """Write the series, its true links and the rest of the truth, but over no one's own files."""
+    paths = [folder / name for name in ("series.csv", "truth.csv", "simulated.json")]
+    series, truth, facts = paths
+    for path in (series, truth):
+        if path.exists() and not facts.exists():
+            raise InputError(f"{path} would be overwritten; choose another --out")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    known = {"leaders": sample.leaders, "order": sample.order, "target": sample.target}
+    facts.write_text(json.dumps(known) + "\n")
+    table = as_frame(sample.series)
+    write_csv(table.rename_axis(table.index.name or "time"), series, index=True)
+    links = pd.DataFrame(columns=["source", "target"]) if sample.links is None else sample.links
+    write_csv(links, truth)
+    return paths
+
+
+def _around_zero(domain: DomainSettings) -> Ball | Box:
+    if domain.type == "ellipsoid":
+        raise InputError("with data of your own, the domain must be a ball or a box")
+    return Ball(0, domain.radius) if domain.type == "ball" else Box(-domain.radius, domain.radius)
+
+
+def _read_links(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False, skipinitialspace=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    table = table.rename(columns=lambda name: name.strip().lower())
+    if not {"source", "target"} <= set(table):
+        raise InputError(f"{path} must start with the line source,target")
+    links = table[["source", "target"]].map(lambda name: unguarded(name.strip()))
+    return links[links["source"] != ""]

@@ -1,0 +1,1 @@
+"""From a file or a user's table to a checked series."""

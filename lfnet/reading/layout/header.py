@@ -1,0 +1,119 @@
+"""Find the row that names the columns, among titles, units and other labels."""
+
+import re
+from functools import reduce
+from itertools import accumulate
+
+from lfnet.reading.cells.columns import names_time
+from lfnet.reading.cells.dates import is_moment
+from lfnet.reading.cells.numerals import MARKERS
+from lfnet.reading.layout.grid import COMMENT, Grid, is_value
+from lfnet.reading.layout.rows import Row, RowPattern, evenly_spaced
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[°%$€].*|\w{1,4}/\w{1,3}\S?|units?:?|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+"
+    r"|[kmcµ]?(m|s|g|l|pa|w|wh|hz)|sec|min|deg\w?|rad|bar|psi|rpm|ppm|db|mv|ma|kv",
+    re.IGNORECASE,
+)
+
+
+def header_rows(above: list[Row], pattern: RowPattern) -> list[int]:
+    """The row of names, or several rows where only all together tell the columns apart."""
+    candidates = [number for number, row in enumerate(above) if _could_name(row, pattern)]
+    if not candidates:
+        return []
+    last = len(candidates) - 1
+    nearest = [n for place, n in enumerate(candidates) if candidates[-1] - n == last - place]
+    best = max(candidates, key=lambda n: _merit(above[n], pattern, n in nearest))
+    if not _distinct(above[best]):
+        for upper in (best - 1, best):
+            if 0 <= upper < len(above) - 1 and _tell_apart(above[upper], above[upper + 1]):
+                return [upper, upper + 1]
+        for size in range(2, len(nearest) + 1):
+            if _tell_apart(*(above[number] for number in nearest[-size:])):
+                return nearest[-size:]
+    return [best]
+
+
+def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
+    """Names such as 0, 1, 2, or station numbers over columns of decimals."""
+    cells = [cell for cell in row if cell]
+    if not row[0] and later and _distinct(row) and all(is_moment(other[0]) for other in later):
+        return True
+    if not (later and len(cells) > 1 and _distinct(row) and all(map(str.isdigit, cells))):
+        return False
+    if (not row[0] or len(cells) > 2) and cells == [str(place) for place in range(len(cells))]:
+        return not row[0] or not _goes_on(row, later)
+    below = [other[column] for other in later for column in pattern.valued[1:] if row[column]]
+    decimals = sum(cell.lstrip("-").isdigit() for cell in below) < len(below) / 5
+    return decimals and not _goes_on(row, later)
+
+
+def column_names(grid: Grid, header: list[int], start: int) -> list[str]:
+    """One name for each column of the grid, empty where the header gives none."""
+    width = sum(column[start].is_valid for column in grid.columns)
+    if not header:
+        return [str(place) if place < width else "" for place in range(len(grid.columns))]
+    rows = grid.rows(header[0], header[-1] + 1)
+    names = [" ".join(name.split()) for name in reduce(_joined, rows)]
+    given = sum(column[header[-1]].is_valid for column in grid.columns)
+    if names[0] == COMMENT and given == width + 1:
+        return [*names[1:], ""]
+    if given == width - 1 and grid.columns[width - 1][start].as_py().strip():
+        return ["", *names[:-1]]  # R leaves its row names without a heading
+    return [names[0].removeprefix(COMMENT).strip() or names[0], *names[1:]]
+
+
+def _goes_on(row: Row, later: list[Row]) -> bool:
+    """Whether the first column counts on evenly from this row."""
+    return evenly_spaced([row[0], *(other[0] for other in later[:4])])
+
+
+def _could_name(row: Row, pattern: RowPattern) -> bool:
+    named = sum(bool(row[column]) for column in pattern.valued)
+    sentence = row[0].startswith(COMMENT) and sum(map(bool, row)) > pattern.filled + 1
+    if row[0] == COMMENT and any(" " in cell for cell in row):
+        sentence = False  # not split at spaces, so this is the heading of the row numbers
+    if sentence or (row[0] == COMMENT and not any(row[1:])):
+        return False
+    return pattern.is_full(row) or named >= max(len(pattern.valued) - 1, 1)
+
+
+def _merit(row: Row, pattern: RowPattern, near_data: bool) -> tuple[bool, ...]:
+    """The signs of a header, most telling first. Among equals the upper row wins."""
+    cells = [cell for cell in row if cell]
+    return (
+        not cells[0].endswith(":"),
+        not _gives_units(row),
+        len(cells) >= pattern.filled - 1,
+        _distinct(row),
+        any(map(names_time, cells)),
+        not any(map(is_value, cells)),
+        near_data,
+        len(cells) >= pattern.filled,
+    )
+
+
+def _distinct(row: Row) -> bool:
+    cells = [cell for cell in row if cell]
+    return len(set(cells)) == len(cells)
+
+
+def _gives_units(row: Row) -> bool:
+    cells = [cell for cell in row if cell]
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) or cell in MARKERS for cell in cells) > len(cells)
+
+
+def _tell_apart(*rows: Row) -> bool:
+    """Whether the rows together give every column a name of its own."""
+    all_name = min(sum(map(bool, row)) for row in rows) > 1 and not _gives_units(rows[-1])
+    return all_name and _distinct(reduce(_joined, rows))
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    """A merged cell of the upper row stands over the empty ones to its right."""
+    spread = list(accumulate(upper, lambda left, cell: cell or left, initial=""))[1:]
+    return [
+        f"{group}_{name}" if group and name else name or own
+        for group, own, name in zip(spread, upper, lower, strict=True)
+    ]

@@ -1,0 +1,119 @@
+"""From what a user passes to a `Series`, and back to a table."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lfnet.errors import InputError
+from lfnet.reading.names import Groups, owners_of
+from lfnet.reading.options import ReadOptions
+from lfnet.reading.screen import screened
+from lfnet.reading.tidy import LARGEST, RUN, stack_runs, tidy_frame
+from lfnet.series.clock import label, spacing
+from lfnet.series.series import Series
+
+
+def as_series(
+    data: Any, groups: Groups | None = None, *, screen: bool = True, keep: Collection[str] = ()
+) -> Series:
+    """Check a table, an array, or a list of them as separate recordings.
+
+    `groups` joins columns into agents (see `owners_of`). `screen` drops constant and duplicate
+    columns; among duplicates, a name in `keep` stays.
+    """
+    if isinstance(data, Series):
+        return replace(data, owners=owners_of(data.names, groups)) if groups else data
+    series = _from_plain_array(data) or _from_tidy(as_table(data))
+    if groups:
+        series = replace(series, owners=owners_of(series.names, groups))
+    return screened(series, keep) if screen else series
+
+
+def as_table(data: Any, options: ReadOptions | None = None) -> pd.DataFrame:
+    """The tidy table of a user's data."""
+    if isinstance(data, list | tuple) and len(data) and _is_table(data[0]):
+        tables = [tidy_frame(_frame(part), options) for part in data]
+        return stack_runs(tables, [str(place) for place in range(1, len(data) + 1)])
+    return tidy_frame(_frame(data), options)
+
+
+def as_frame(
+    series: Series, values: np.ndarray | None = None, names: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """The series, or other `values` on its rows, with a time index and a `run` column if needed."""
+    values, names = (
+        (series.values if values is None else values),
+        (series.names if names is None else names),
+    )
+    frame = pd.DataFrame(values, index=series.times, columns=list(names))
+    if series.run_names or series.runs.any():
+        frame.insert(0, RUN, run_labels(series))
+    return frame
+
+
+def run_labels(series: Series) -> np.ndarray:
+    """(rows,) each row's recording, by the user's label or else counted from 1."""
+    return np.array(series.run_names)[series.runs] if series.run_names else series.runs + 1
+
+
+def _from_plain_array(data: Any) -> Series | None:
+    """The quick way in for an array that needs no checking cell by cell."""
+    plain = type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "fiu" and data.size
+    if not plain:
+        return None
+    values = np.ascontiguousarray(data, dtype=float)
+    return Series.of(values) if values.min() >= -LARGEST and values.max() <= LARGEST else None
+
+
+def _is_table(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return bool(item) and isinstance(item[0], list | tuple)
+    return isinstance(item, Mapping) or getattr(item, "ndim", None) == 2
+
+
+def _frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if hasattr(data, "to_pandas"):
+        return pd.DataFrame(data.to_pandas())
+    if isinstance(data, str) or hasattr(data, "__fspath__"):
+        raise InputError(f"expected a table, not the path {str(data)!r}; read it with read_series")
+    if isinstance(data, list | tuple) and len({np.size(row) for row in data}) > 1:
+        raise InputError("the rows differ in length; give every row one number for each signal")
+    try:
+        return pd.DataFrame(data)
+    except (ValueError, TypeError):
+        shape = f" of shape {data.shape}" if hasattr(data, "shape") else ""
+        raise InputError(
+            "expected a table or a two-dimensional array with time down the rows, or a list of "
+            f"them, not this {type(data).__name__}{shape}"
+        ) from None
+
+
+def _from_tidy(table: pd.DataFrame) -> Series:
+    notes = list(table.attrs["notes"])
+    runs, run_names = np.zeros(len(table), dtype=np.intp), ()
+    if RUN in table:
+        runs, labels = pd.factorize(table.pop(RUN))
+        run_names = tuple(labels.tolist())
+    values, times, names = table.to_numpy(), table.index, tuple(table.columns)
+    quoted = ~np.isnan(values).all(axis=1)
+    if not quoted.all() and spacing(times[quoted], runs[quoted]).business:
+        notes.append(f"Days without any value are taken as holidays: {(~quoted).sum()}.")
+        values, times, runs = values[quoted], times[quoted], runs[quoted]
+    steps = spacing(times, runs)
+    if not steps.even:
+        notes.append(
+            "The time steps are uneven. Lags count rows; give --resample for an even step."
+        )
+    if len(skips := np.flatnonzero(steps.skips)):
+        first = f"from {label(times[skips[0] - 1])} to {label(times[skips[0]])}"
+        where = first if len(skips) == 1 else f"in {len(skips)} places, first {first}"
+        notes.append(f"Time skips {where}. No lag crosses such a gap.")
+    segments = np.cumsum(steps.skips | (np.diff(runs, prepend=runs[0]) != 0))
+    values = np.ascontiguousarray(values)
+    notes = list(dict.fromkeys(notes))
+    return Series(values, names, times, runs, segments, names, tuple(notes), run_names)

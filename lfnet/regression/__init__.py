@@ -1,0 +1,1 @@
+"""What both models share: terms, Gram matrices, fitted equations and their links."""

@@ -1,0 +1,50 @@
+"""What every method of either model returns."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import pandas as pd
+
+from lfnet.regression.model import LinearModel
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A setting that the fit used. `name` is the option that overrides it."""
+
+    name: str
+    value: int | float | str | bool
+    reason: str = "given"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Estimate:
+    """A fitted graph.
+
+    edges: the directed, established links (`source`, `target`, `strength`, `lag`).
+    explained: the share of each modelled signal's variance that the fit accounts for.
+    status: `optimal` only when proven, `feasible` for a heuristic's answer, `converged` for a
+        search or iteration that settled, or the limit that ended it (`time_limit`,
+        `iteration_limit`).
+    """
+
+    method: str
+    model: LinearModel
+    edges: pd.DataFrame
+    explained: dict[str, float]
+    status: str
+    choices: tuple[Choice, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def order(self) -> int:
+        """The filters' longest delay, in samples after any stride."""
+        return next(int(choice.value) for choice in self.choices if choice.name == "order")
+
+    @property
+    def filters(self) -> pd.DataFrame:
+        """Every coefficient (`source`, `target`, `lag`, `coefficient`), in the data's units."""
+        return self.model.filter_table()
+
+
+Result = TypeVar("Result", bound=Estimate)
