@@ -22,7 +22,7 @@ import lfnet
 from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
 from lfnet.experiments.studies.leader_metrics import jaccard
 from lfnet.experiments.study import DomainSettings
-from lfnet.leaders.constrained import pose
+from lfnet.leaders.methods.answer import pose
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.solvers import reference
 from lfnet.leaders.solvers.base import Goal

@@ -18,11 +18,11 @@ from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
 
 from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
-from lfnet.network.frame import Frame
+from lfnet.network.methods.nodewise import Nodewise
+from lfnet.network.methods.reweighting import reweight
+from lfnet.network.methods.tuning import estimate_bounds
 from lfnet.network.options import NetworkOptions
-from lfnet.network.reweighting import reweight
 from lfnet.network.solvers.interior import solve
-from lfnet.network.tuning import estimate_bounds
 
 TOL = 1e-6
 ORDER = 2
@@ -39,7 +39,7 @@ TIME_LIMITS = {"CLARABEL": "time_limit", "SCS": "time_limit_secs"}
 def problems(nodes, samples, count, seed):
     generator = SparseNetwork(nodes=nodes, samples=samples, order=ORDER, disturbance=0.1)
     series = generator.generate(np.random.default_rng(seed), "network", None).series
-    for node in Frame(series, NetworkOptions(order=ORDER)).network.nodes[:count]:
+    for node in Nodewise(series, NetworkOptions(order=ORDER)).network.nodes[:count]:
         yield node.problem(estimate_bounds(node, solve, TOL))
 
 
@@ -76,7 +76,7 @@ def primal(problem, link_weights, step_weights):
     steps = problem.changes - problem.regressors @ taps + cp.diff(noise)
     constraints = [rises - falls == steps, noise <= problem.bound, noise >= -problem.bound]
     cost = link_weights @ norms + step_weights @ (rises + falls)
-    return cp.Problem(cp.Minimize(cost), constraints)
+    return cp.NodeProblem(cp.Minimize(cost), constraints)
 
 
 def dual(problem, link_weights, step_weights):
@@ -84,7 +84,7 @@ def dual(problem, link_weights, step_weights):
     blocks = cp.reshape(problem.regressors.T @ prices, (-1, ORDER), order="C")
     value = problem.changes @ prices - problem.bound @ cp.abs(cp.diff(cp.hstack([0, prices, 0])))
     box = [prices <= step_weights, prices >= -step_weights]
-    return cp.Problem(cp.Maximize(value), [*box, cp.SOC(link_weights, blocks, axis=1)])
+    return cp.NodeProblem(cp.Maximize(value), [*box, cp.SOC(link_weights, blocks, axis=1)])
 
 
 def time_rival(cases, solver, formulation, budget):

@@ -16,7 +16,7 @@ from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
 if TYPE_CHECKING:
-    from lfnet.leaders.constrained import Answer
+    from lfnet.leaders.methods.answer import Answer
 
 
 def estimate_leaders(series: Series, options: LeaderOptions) -> LeaderEstimate:
@@ -24,7 +24,7 @@ def estimate_leaders(series: Series, options: LeaderOptions) -> LeaderEstimate:
     check_voting(options.method, options.voting)
     if options.method == "auto":
         return METHODS["auto"].load()(series, options)
-    from lfnet.leaders.constrained import solve  # the default fit does without numba
+    from lfnet.leaders.methods.answer import solve  # the default fit does without numba
 
     sampling = Sampling(options.stride or 1, series.names if options.difference else ())
     sampled = sampling.apply(series)

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from lfnet.leaders.domains import Domain
 
 
-def _entry(path: str, summary: str) -> Entry:
-    return Entry(f"lfnet.leaders.{path}", summary)
+def _entry(path: str, summary: str, folder: str = "methods") -> Entry:
+    return Entry(f"lfnet.leaders.{folder}.{path}", summary)
 
 
 METHODS = Registry(
     "leader method",
-    auto=_entry("auto.fit:fit_auto", "Likelihood search; needs no order, count or domain"),
+    auto=_entry("fit:fit_auto", "Likelihood search; needs no order, count or domain", "auto"),
     one_shot=_entry("heuristics:one_shot", "The top participations of one relaxation"),
     iterative_rounding=_entry("heuristics:iterative_rounding", "Pin one leader per relaxation"),
     rollout=_entry("heuristics:rollout", "Pin the leader whose One-shot completion fits best"),
@@ -33,14 +33,14 @@ METHODS = Registry(
 
 SOLVERS = Registry(
     "leader solver",
-    auto=_entry("solvers.splitting:Splitting", "The fastest one: splitting"),
-    splitting=_entry("solvers.splitting:Splitting", "Douglas-Rachford with an exact projection"),
-    cvxpy=_entry("solvers.reference:Reference", "A general conic solver, as the reference"),
-    fw=_entry("solvers.frank_wolfe:FW", "Frank-Wolfe with exact line search"),
-    fcfw_napg=_entry("solvers.frank_wolfe:FCFW_NAPG", "Fully corrective, accelerated gradient"),
-    fcfw_spg=_entry("solvers.frank_wolfe:FCFW_SPG", "Fully corrective, spectral gradient"),
-    fcfwt_napg=_entry("solvers.frank_wolfe:FCFWT_NAPG", "fcfw_napg with truncation"),
-    fcfwt_spg=_entry("solvers.frank_wolfe:FCFWT_SPG", "fcfw_spg with truncation"),
+    auto=_entry("splitting:Splitting", "The fastest one: splitting", "solvers"),
+    splitting=_entry("splitting:Splitting", "Douglas-Rachford with an exact projection", "solvers"),
+    cvxpy=_entry("reference:Reference", "A general conic solver, as the reference", "solvers"),
+    fw=_entry("frank_wolfe:FrankWolfe", "Frank-Wolfe with exact line search", "solvers"),
+    fcfw_napg=_entry("frank_wolfe:FCFW_NAPG", "Fully corrective, accelerated gradient", "solvers"),
+    fcfw_spg=_entry("frank_wolfe:FCFW_SPG", "Fully corrective, spectral gradient", "solvers"),
+    fcfwt_napg=_entry("frank_wolfe:FCFWT_NAPG", "fcfw_napg with truncation", "solvers"),
+    fcfwt_spg=_entry("frank_wolfe:FCFWT_SPG", "fcfw_spg with truncation", "solvers"),
 )
 
 

@@ -1,24 +1,24 @@
 """The convex relaxation on a user's data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from lfnet.arrays import Floats
-from lfnet.leaders.constrained import pose, with_own_copies
 from lfnet.leaders.domains import Domain
+from lfnet.leaders.methods.answer import pose, with_own_copies
+from lfnet.leaders.methods.participation import participation
+from lfnet.leaders.methods.selection import relax_root
 from lfnet.leaders.options import LeaderOptions
-from lfnet.leaders.participation import participation
 from lfnet.leaders.problem import Problem
-from lfnet.leaders.selection import relax_root
 from lfnet.leaders.solvers.base import Solution
 from lfnet.reading.prepare import as_series
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Relaxation:
     """A feasible point of (5) or (12), and a proof of how far it is from the optimum.
 
@@ -30,9 +30,9 @@ class Relaxation:
     lower_bound: float
     status: str
     iterations: int
-    _names: tuple[str, ...]
-    _problem: Problem
-    _solution: Solution
+    _names: tuple[str, ...] = field(repr=False)
+    _problem: Problem = field(repr=False)
+    _solution: Solution = field(repr=False)
 
     @cached_property
     def participation(self) -> pd.Series:
@@ -44,12 +44,6 @@ class Relaxation:
     def filters(self) -> Floats:
         """(candidates, targets, taps), the candidates as in `participation`."""
         return with_own_copies(self._problem, self._solution).transpose(1, 2, 0)
-
-    def __repr__(self) -> str:
-        return (
-            f"Relaxation(objective={self.objective:.6g}, lower_bound={self.lower_bound:.6g}, "
-            f"status={self.status!r}, iterations={self.iterations})"
-        )
 
 
 def relax(

@@ -7,7 +7,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import DrivenEquation
-from lfnet.network.problem import Problem
+from lfnet.network.solvers.problem import NodeProblem
 from lfnet.regression.model import Equation
 from lfnet.series.lagged import lagged, require_rows
 from lfnet.series.series import Series
@@ -15,7 +15,7 @@ from lfnet.series.series import Series
 _FEWEST_ROWS = 4
 
 
-class Network:
+class LaggedNetwork:
     """A series with every column standardised, and the links that may be sought in it.
 
     `required` and `allowed` are (source agents, target agents).
@@ -28,7 +28,7 @@ class Network:
         self.series = replace(sampled, values=(sampled.values - self.means) / self.spreads)
         self.lags, self.required, self.allowed = lags, required, allowed
         self.columns = [np.array(columns) for columns in sampled.agents.values()]
-        self.nodes = [Node(self, agent) for agent in range(len(self.columns))]
+        self.nodes = [NodeModel(self, agent) for agent in range(len(self.columns))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +48,10 @@ class Structure:
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class NodeModel:
     """One agent as a target. A link has a term for each lag of each column of its source."""
 
-    network: Network
+    network: LaggedNetwork
     agent: int
 
     @property
@@ -104,7 +104,7 @@ class Node:
         terms = lagged(values[:, sources], self.rows, lags).reshape(len(self.rows), -1)
         return terms, values[:, self.targets][self.rows]
 
-    def problem(self, bounds: Floats) -> Problem:
+    def problem(self, bounds: Floats) -> NodeProblem:
         """(7) with one noise bound for each target column.
 
         The columns are stacked like separate runs, each with coefficients of its own. Those are
@@ -115,7 +115,7 @@ class Node:
         if count > 1:
             terms = np.vstack([np.kron(terms, unit) for unit in np.eye(count)])
             runs = np.add.outer(np.arange(count) * (runs.max() + 1), runs).ravel()
-        return Problem.of(
+        return NodeProblem.of(
             targets.T.ravel(), terms, self.widths * count, bounds.repeat(len(rows)), runs
         )
 

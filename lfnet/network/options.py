@@ -8,23 +8,23 @@ from lfnet.errors import InputError, check_number
 from lfnet.registry import Entry, Registry
 
 
-def _entry(path: str, summary: str) -> Entry:
-    return Entry(f"lfnet.network.{path}", summary)
+def _entry(path: str, summary: str, folder: str = "methods") -> Entry:
+    return Entry(f"lfnet.network.{folder}.{path}", summary)
 
 
 METHODS = Registry(
     "network method",
-    auto=_entry("auto.fit:fit_auto", "Likelihood search over links and jumps; nothing to tune"),
-    reweighted=_entry("methods:reweighted", "Algorithm 2: reweighted group lasso, node by node"),
-    reweighted_global=_entry("methods:reweighted_global", "Algorithm 1: all nodes together"),
-    group_lasso=_entry("methods:group_lasso", "Baseline: one solve, without reweighting"),
+    auto=_entry("fit:fit_auto", "Likelihood search over links and jumps; nothing to tune", "auto"),
+    reweighted=_entry("algorithms:reweighted", "Algorithm 2: reweighted group lasso, by node"),
+    reweighted_global=_entry("algorithms:reweighted_global", "Algorithm 1: all nodes together"),
+    group_lasso=_entry("algorithms:group_lasso", "Baseline: one solve, without reweighting"),
     cols=_entry("cols:cols", "Baseline: cyclic orthogonal least squares, blind to inputs"),
 )
 
 SOLVERS = Registry(
     "network solver",
-    auto=_entry("solvers.interior:solve", "A structured interior-point method"),
-    cvxpy=_entry("solvers.reference:solve", "A general conic solver, as the reference"),
+    auto=_entry("interior:solve", "A structured interior-point method", "solvers"),
+    cvxpy=_entry("reference:solve", "A general conic solver, as the reference", "solvers"),
 )
 
 

@@ -9,14 +9,14 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import remove_levels
-from lfnet.network.node import Node, Structure
+from lfnet.network.node import NodeModel, Structure
 from lfnet.regression.blocks import explained, solve_normal
 
 # A residual variance, in standardised units, below which a fit counts as exact.
 EXACT = 1e-10
 
 
-def prune(node: Node, links: Mask, jumps: list[Ints]) -> Structure:
+def prune(node: NodeModel, links: Mask, jumps: list[Ints]) -> Structure:
     """The best model on the way down from the given links and each column's jumps.
 
     The way leads on past the first model whose every part pays. In short data the parts of an
@@ -37,7 +37,11 @@ def prune(node: Node, links: Mask, jumps: list[Ints]) -> Structure:
 
 
 def _drop_weakest(
-    node: Node, links: Mask, columns: list["_Regression"], link_prices: Floats, jump_price: float
+    node: NodeModel,
+    links: Mask,
+    columns: list["_Regression"],
+    link_prices: Floats,
+    jump_price: float,
 ) -> float:
     """Drop one link or some jumps, in place. Returns the evidence lost less the price saved."""
     widths, prices = node.widths[links], link_prices[links]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import lfnet
 from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
 from lfnet.experiments.study import DomainSettings
-from lfnet.leaders.constrained import solve
+from lfnet.leaders.methods.answer import solve
 from lfnet.leaders.options import METHODS, LeaderOptions
 from lfnet.leaders.polish import polished_values
 from lfnet.series.series import Series

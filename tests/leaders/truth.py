@@ -7,7 +7,7 @@ import cvxpy as cp
 import numpy as np
 
 from lfnet import Ball, Box, Ellipsoid, per_pair
-from lfnet.leaders.constrained import pose
+from lfnet.leaders.methods.answer import pose
 from lfnet.leaders.options import LeaderOptions
 from lfnet.series.series import Series
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lfnet.network.options import SOLVERS
-from lfnet.network.problem import Problem, Weights
 from lfnet.network.solvers import interior
 from lfnet.network.solvers.certificate import certify
+from lfnet.network.solvers.problem import NodeProblem, Weights
 
 TOL = 1e-6
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
@@ -39,7 +39,7 @@ def as_printed(target, design, widths, bound, runs, weights):
     norms = cp.hstack([cp.norm(taps[a:b]) for a, b in zip(ends - widths, ends, strict=True)])
     steps = cp.diff(level)[np.flatnonzero(np.diff(runs) == 0)]
     cost = weights.links @ norms + weights.steps @ cp.abs(steps)
-    program = cp.Problem(cp.Minimize(cost), [cp.abs(design @ taps + level - target) <= bound])
+    program = cp.NodeProblem(cp.Minimize(cost), [cp.abs(design @ taps + level - target) <= bound])
     return program.solve(cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
 
 
@@ -50,7 +50,7 @@ def as_printed(target, design, widths, bound, runs, weights):
 )
 def test_the_optimum_is_that_of_the_printed_problem(solver, bound, shape):
     case = random_case(1, bound, **shape)
-    problem = Problem.of(*case)
+    problem = NodeProblem.of(*case)
     weights = random_weights(2, problem)
     optimum = as_printed(*case, weights)
     solution = SOLVERS[solver].load()(problem, weights, TOL, None)
@@ -62,7 +62,7 @@ def test_the_optimum_is_that_of_the_printed_problem(solver, bound, shape):
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 1e-9, 0.05, 0.5, 2]), st.integers(1, 3))
 def test_a_misleading_previous_round_changes_nothing(seed, bound, runs):
-    problem = Problem.of(*random_case(seed, bound, rows=90, links=8, runs=runs))
+    problem = NodeProblem.of(*random_case(seed, bound, rows=90, links=8, runs=runs))
     previous = interior.solve(problem, random_weights(seed, problem), TOL)
     weights = random_weights(seed + 1, problem)
     cold, warm = (interior.solve(problem, weights, TOL, start) for start in (None, previous))
@@ -72,7 +72,7 @@ def test_a_misleading_previous_round_changes_nothing(seed, bound, runs):
 
 @given(st.integers(0, 10**6))
 def test_any_guess_brackets_the_optimum(seed):
-    problem, rng = Problem.of(*random_case(seed, 0.3, runs=2)), np.random.default_rng(seed)
+    problem, rng = NodeProblem.of(*random_case(seed, 0.3, runs=2)), np.random.default_rng(seed)
     weights = random_weights(seed, problem)
     best = interior.solve(problem, weights, TOL)
     parts = best.coefficients, best.noise, best.prices
@@ -93,7 +93,7 @@ def test_degenerate_data(fault, bound):
         design[:] = design[:, :1]
     if fault == "exact fit":
         target = design[:, 0].copy()
-    problem = Problem.of(target, design, widths, *rest)
+    problem = NodeProblem.of(target, design, widths, *rest)
     weights = random_weights(4, problem)
     optimum = as_printed(target, design, widths, *rest, weights)
     first = interior.solve(problem, weights, TOL)
@@ -105,7 +105,7 @@ def test_degenerate_data(fault, bound):
 
 @pytest.mark.parametrize("scale", [1e-8, 1e8])
 def test_the_value_scales_with_the_target(scale):
-    problem = Problem.of(*random_case(5, 0.3))
+    problem = NodeProblem.of(*random_case(5, 0.3))
     scaled = problem._replace(changes=scale * problem.changes, bound=scale * problem.bound)
     weights = random_weights(5, problem)
     plain, other = (interior.solve(each, weights, TOL) for each in (problem, scaled))
@@ -114,7 +114,7 @@ def test_the_value_scales_with_the_target(scale):
 
 def test_at_the_iteration_limit_the_gap_is_true(monkeypatch):
     case = random_case(6, 0.1)
-    problem = Problem.of(*case)
+    problem = NodeProblem.of(*case)
     weights = random_weights(6, problem)
     monkeypatch.setattr(interior, "MAX_ITERATIONS", 3)
     solution = interior.solve(problem, weights, TOL)

@@ -11,8 +11,8 @@ from lfnet.experiments.studies.leader_metrics import jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
 from lfnet.leaders.auto.fit import SPARE_ROWS
 from lfnet.leaders.auto.rules import Rules
-from lfnet.leaders.constrained import Answer, pose, solve
 from lfnet.leaders.fit import estimate_leaders
+from lfnet.leaders.methods.answer import Answer, pose, solve
 from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions, check_voting
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.series.lagged import require_rows, usable_rows

@@ -10,7 +10,7 @@ from lfnet.errors import InputError
 from lfnet.experiments.studies import network_metrics as measure
 from lfnet.experiments.study import Method, Outcome, Sample, Study
 from lfnet.network.fit import estimate_network
-from lfnet.network.frame import Frame
+from lfnet.network.methods.nodewise import Nodewise
 from lfnet.network.options import METHODS, SOLVERS, NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
@@ -73,7 +73,7 @@ class NetworkStudy(Study):
             link_rules(sample.series, options)
             require_rows(usable_rows(sample.series, options.order or 0), 1, options.order or 0)
         else:
-            Frame(sample.series, options)
+            Nodewise(sample.series, options)
 
     def run(
         self, method: NetworkMethod, sample: Sample, reference: Outcome | None

@@ -107,7 +107,6 @@ class FrankWolfe(Solver):
         return Atom(*best_atom(gradient, *data, *pins[:3], pins.budget))
 
 
-FW = FrankWolfe
 FCFW_NAPG = partial(FrankWolfe, minimiser=napg)
 FCFW_SPG = partial(FrankWolfe, minimiser=spg)
 FCFWT_NAPG = partial(FrankWolfe, minimiser=napg, truncate=True)

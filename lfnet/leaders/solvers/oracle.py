@@ -75,9 +75,8 @@ def best_atom(
     residual = np.dot(chosen.reshape(-1, rows).T, filters.reshape(-1, targets))
     for row in range(rows):
         for target in range(targets):
-            residual[row, target] = (residual[row, target] - outputs[row, target]) * open_targets[
-                target
-            ]
+            residual[row, target] -= outputs[row, target]
+            residual[row, target] *= open_targets[target]
     return sources, filters, residual.ravel()
 
 

@@ -78,7 +78,7 @@ class Splitting(Solver):
     ) -> Solution:
         problem, sets = self.problem, self.sets
         pins = Pins.of(problem, pinned, excluded)
-        state, metric = self._resume(start, pins) if start else self._begin(pins)
+        state, metric = self._resume(start, pins)
         limit = goal.max_iterations or _MAX_ITERATIONS
         anchor, rebalance_at = None, self._patience * (3.0 if start else 1.0)
         done, bound, status = 0, 0.0, "iteration_limit"
@@ -116,9 +116,6 @@ class Splitting(Solver):
         point, gradient = (np.zeros((size, sources * targets)) for size in (1 + taps, taps))
         return _Iterate(point, np.zeros_like(misfit), misfit, gradient, np.zeros(sources + 1))
 
-    def _begin(self, pins: Pins) -> tuple[_Iterate, _Metric]:
-        return self._origin(pins), self._metric(self._usual_steps)
-
     @property
     def _usual_steps(self) -> Floats:
         """Those that suit a fit which leaves about a tenth of the targets' size."""
@@ -129,7 +126,9 @@ class Splitting(Solver):
         """For one target. A pin leaves a larger residual than the last solve was tuned to."""
         return self._metric(0.3 * self._usual_steps)
 
-    def _resume(self, start: Solution, pins: Pins) -> tuple[_Iterate, _Metric]:
+    def _resume(self, start: Solution | None, pins: Pins) -> tuple[_Iterate, _Metric]:
+        if start is None:
+            return self._origin(pins), self._metric(self._usual_steps)
         state, metric = start.state[0].copy(), start.state[1]
         if len(pins.open) == 1:
             return state, self._pinned_metric

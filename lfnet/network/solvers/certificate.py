@@ -6,7 +6,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints
 from lfnet.jit import kernel
-from lfnet.network.problem import Problem, Solution, Weights
+from lfnet.network.solvers.problem import NodeProblem, NodeSolution, Weights
 
 # An objective below this share of the value at the origin is too near zero for a relative gap.
 _NEAR_ZERO = 1e-7
@@ -25,8 +25,8 @@ def _link_norms(values: Floats, widths: Ints) -> Floats:
 
 @kernel
 def certify(
-    problem: Problem, weights: Weights, coefficients: Floats, noise: Floats, prices: Floats
-) -> Solution:
+    problem: NodeProblem, weights: Weights, coefficients: Floats, noise: Floats, prices: Floats
+) -> NodeSolution:
     """Any guess gives a true certificate: `noise` and `prices` are first clipped, in place."""
     changes, regressors, before, bound, widths = problem
     for row in range(len(bound)):
@@ -52,6 +52,6 @@ def certify(
         excess = max(excess, pressure[j])
     lower_bound = max(dual_value / excess, 0.0)
     gap = (objective - lower_bound) / max(objective, _NEAR_ZERO * at_origin, 1e-300)
-    return Solution(
+    return NodeSolution(
         coefficients, noise, prices, norms, steps, pressure, objective, lower_bound, gap
     )

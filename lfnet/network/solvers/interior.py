@@ -11,10 +11,10 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.jit import kernel
-from lfnet.network.problem import NEGLIGIBLE, Problem, Solution, Weights
 from lfnet.network.solvers.certificate import certify
 from lfnet.network.solvers.cones import advance, corrected_aim, nesterov_todd
 from lfnet.network.solvers.newton import factor, newton_steps
+from lfnet.network.solvers.problem import NEGLIGIBLE, NodeProblem, NodeSolution, Weights
 from lfnet.network.solvers.screening import add_tight_rows, lift, restrict
 
 MAX_ITERATIONS = 100
@@ -29,8 +29,8 @@ _SOURCES = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob
 
 
 def solve(
-    problem: Problem, weights: Weights, tol: float, previous: Solution | None = None
-) -> Solution:
+    problem: NodeProblem, weights: Weights, tol: float, previous: NodeSolution | None = None
+) -> NodeSolution:
     """Solve to a gap of `tol`, or as near as `MAX_ITERATIONS` allow.
 
     The first working set comes from the `previous` round, or else from a rough solve.
@@ -47,14 +47,14 @@ def solve(
 
 @kernel
 def _refine(
-    problem: Problem,
+    problem: NodeProblem,
     weights: Weights,
     tol: float,
     limit: int,
     links: Mask,
-    guess: Solution,
+    guess: NodeSolution,
     _sources: int = _SOURCES,
-) -> Solution:
+) -> NodeSolution:
     """Solve on a working set, and widen it until the answer holds for the whole problem."""
     rows = np.zeros(len(problem.bound), np.bool_)
     solution = certify(problem, weights, guess.coefficients, guess.noise, guess.prices.copy())
@@ -72,8 +72,8 @@ def _refine(
 
 @kernel
 def _follow_path(
-    problem: Problem, weights: Weights, tol: float, limit: int, _sources: int = _SOURCES
-) -> Solution:
+    problem: NodeProblem, weights: Weights, tol: float, limit: int, _sources: int = _SOURCES
+) -> NodeSolution:
     """Mehrotra's predictor and corrector, for at most `limit` iterations."""
     cones, slack, dual, cost = _start(problem, weights)
     room = np.empty_like(problem.regressors)
@@ -95,7 +95,7 @@ def _follow_path(
 
 
 @kernel
-def _start(problem: Problem, weights: Weights) -> tuple[Ints, Floats, Floats, Floats]:
+def _start(problem: NodeProblem, weights: Weights) -> tuple[Ints, Floats, Floats, Floats]:
     """The cones, a slack and a dual with no links, noise or prices, and the objective's terms.
 
     The links start far inside their cones, which saves about a tenth of the iterations.
@@ -123,7 +123,7 @@ def _start(problem: Problem, weights: Weights) -> tuple[Ints, Floats, Floats, Fl
 
 @kernel
 def _unpack(
-    problem: Problem, cones: Ints, slack: Floats, dual: Floats
+    problem: NodeProblem, cones: Ints, slack: Floats, dual: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The coefficients, noise and prices that an iterate stands for."""
     steps, rows = len(problem.changes), len(problem.bound)

@@ -15,7 +15,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints
 from lfnet.jit import kernel
-from lfnet.network.problem import Problem
+from lfnet.network.solvers.problem import NodeProblem
 from lfnet.regression.cholesky import factor_in_place, solve_in_place
 
 # A Cholesky pivot below this share of its diagonal entry means that `Y'Y` has lost too many
@@ -45,7 +45,7 @@ class Factors(NamedTuple):
 
 
 @kernel
-def factor(problem: Problem, cones: Ints, scaling: Floats, whitened: Floats) -> Factors:
+def factor(problem: NodeProblem, cones: Ints, scaling: Floats, whitened: Floats) -> Factors:
     """`whitened` is room for Y."""
     inverse, coupling, kept = _factor_tridiagonal(scaling, problem.before, problem.bound)
     regressors = problem.regressors
@@ -71,7 +71,7 @@ def factor(problem: Problem, cones: Ints, scaling: Floats, whitened: Floats) -> 
 
 @kernel
 def newton_steps(
-    problem: Problem, cones: Ints, factors: Factors, aim: Floats
+    problem: NodeProblem, cones: Ints, factors: Factors, aim: Floats
 ) -> tuple[Floats, Floats]:
     """The feasible steps of the slack and of the dual with `slack + W^2 dual = aim`."""
     slack, dual = np.empty(len(aim)), np.empty(len(aim))
@@ -144,7 +144,7 @@ def _cholesky_by_qr(whitened: Floats, cones: Ints, scaling: Floats, out: Floats)
 
 
 @kernel
-def _eliminate_orthant(problem: Problem, factors: Factors, aim: Floats) -> Floats:
+def _eliminate_orthant(problem: NodeProblem, factors: Factors, aim: Floats) -> Floats:
     """(steps,) the right side for the prices, times `L^-1`."""
     before, bound = problem.before, problem.bound
     steps, rows = len(before), len(bound)
@@ -180,7 +180,7 @@ def _fill_cones(
 
 @kernel
 def _fill_orthant(
-    problem: Problem,
+    problem: NodeProblem,
     factors: Factors,
     aim: Floats,
     rest: Floats,

@@ -5,13 +5,13 @@ import warnings
 import cvxpy as cp
 import numpy as np
 
-from lfnet.network.problem import Problem, Solution, Weights
 from lfnet.network.solvers.certificate import certify
+from lfnet.network.solvers.problem import NodeProblem, NodeSolution, Weights
 
 
 def solve(
-    problem: Problem, weights: Weights, tol: float, previous: Solution | None = None
-) -> Solution:
+    problem: NodeProblem, weights: Weights, tol: float, previous: NodeSolution | None = None
+) -> NodeSolution:
     """Solve with Clarabel. Its tolerances are on its own scaled problem, hence the margin."""
     coefficients = cp.Variable(max(problem.regressors.shape[1], 1))  # unused if there is no link
     noise, steps = cp.Variable(len(problem.bound)), cp.Variable(len(problem.changes))
@@ -22,7 +22,7 @@ def solve(
         blocks = coefficients[starts[links, None] + np.arange(width)]
         cost += weights.links[links] @ cp.norm(blocks, 2, axis=1)
     balance = steps == (changes - problem.regressors @ coefficients if len(starts) else changes)
-    program = cp.Problem(cp.Minimize(cost), [balance, cp.abs(noise) <= problem.bound])
+    program = cp.NodeProblem(cp.Minimize(cost), [balance, cp.abs(noise) <= problem.bound])
     margin = max(tol * 1e-6, 1e-12)
     with warnings.catch_warnings():  # the certificate says how accurate the answer is
         warnings.filterwarnings("ignore", "Solution may be inaccurate")

@@ -9,7 +9,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.jit import kernel
-from lfnet.network.problem import Problem, Solution, Weights
+from lfnet.network.solvers.problem import NodeProblem, NodeSolution, Weights
 
 # A row is worth keeping when its noise, or a step next to it, is this share of its bound.
 _NOISE_SHARE = 0.8
@@ -17,7 +17,7 @@ _STEP_SHARE = 0.1
 
 
 @kernel
-def add_tight_rows(problem: Problem, near: Solution, rows: Mask) -> None:
+def add_tight_rows(problem: NodeProblem, near: NodeSolution, rows: Mask) -> None:
     """Mark the rows that may bind near this point, and both ends of every run."""
     before, bound, noise, steps = problem.before, problem.bound, near.noise, near.steps
     for row in range(len(bound)):
@@ -41,8 +41,8 @@ def _columns(widths: Ints, links: Mask) -> Ints:
 
 @kernel
 def restrict(
-    problem: Problem, weights: Weights, links: Mask, rows: Mask
-) -> tuple[Problem, Weights, Ints]:
+    problem: NodeProblem, weights: Weights, links: Mask, rows: Mask
+) -> tuple[NodeProblem, Weights, Ints]:
     """The smaller problem, its weights, and the cheapest of the steps merged into each of its."""
     columns, count = _columns(problem.widths, links), 0
     for row in problem.before:
@@ -61,13 +61,13 @@ def restrict(
         changes[merged] += problem.changes[k]
         for i, column in enumerate(columns):
             regressors[merged, i] += problem.regressors[k, np.uintp(column)]
-    few = Problem(changes, regressors, before, problem.bound[rows], problem.widths[links])
+    few = NodeProblem(changes, regressors, before, problem.bound[rows], problem.widths[links])
     return few, Weights(weights.links[links], weights.steps[cheapest]), cheapest
 
 
 @kernel
 def lift(
-    problem: Problem, links: Mask, rows: Mask, cheapest: Ints, few: Solution
+    problem: NodeProblem, links: Mask, rows: Mask, cheapest: Ints, few: NodeSolution
 ) -> tuple[Floats, Floats, Floats]:
     """The whole problem's coefficients, noise and prices. Rows left out may break their bounds."""
     coefficients, noise = np.zeros(problem.regressors.shape[1]), np.zeros(len(rows))

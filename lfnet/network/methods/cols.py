@@ -9,8 +9,8 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints
 from lfnet.network.assemble import remove_levels
-from lfnet.network.frame import Frame, NodeFit
-from lfnet.network.node import Node
+from lfnet.network.methods.nodewise import NodeFit, Nodewise
+from lfnet.network.node import NodeModel
 from lfnet.network.options import NetworkOptions
 from lfnet.network.prune import EXACT, refit
 from lfnet.network.result import NetworkEstimate
@@ -25,19 +25,19 @@ _WORTH_A_SLOT = 0.2
 
 def cols(series: Series, options: NetworkOptions) -> NetworkEstimate:
     """Give each node its best few parents."""
-    frame, slots = Frame(series, options), options.max_parents
-    fits = parallel_map(partial(_fit_node, slots), frame.network.nodes, label="Nodes")
+    setup, slots = Nodewise(series, options), options.max_parents
+    fits = parallel_map(partial(_fit_node, slots), setup.network.nodes, label="Nodes")
     if slots is None:
         most = max(int((fit.scores >= 1).sum()) for fit in fits)
         reason = f"each node adds parents while they cut its residual by {_WORTH_A_SLOT:.0%}"
-        return frame.estimate(fits, [Choice("max_parents", most, reason)])
-    return frame.estimate(fits, [Choice("max_parents", slots)])
+        return setup.estimate(fits, [Choice("max_parents", most, reason)])
+    return setup.estimate(fits, [Choice("max_parents", slots)])
 
 
-def _fit_node(slots: int | None, node: Node) -> NodeFit:
+def _fit_node(slots: int | None, node: NodeModel) -> NodeFit:
     terms, targets = node.samples()
     starts = node.run_starts
-    search = _Search(remove_levels(np.hstack([terms, targets]), starts)[0], node.widths)
+    search = _ParentSearch(remove_levels(np.hstack([terms, targets]), starts)[0], node.widths)
     parents = np.flatnonzero(node.required).tolist()
     fixed, misfit = len(parents), search.misfits(parents)[0]
     while len(parents) < min(slots or np.inf, len(node.widths)):
@@ -53,7 +53,7 @@ def _fit_node(slots: int | None, node: Node) -> NodeFit:
     return NodeFit.of(node, structure, np.maximum(1 - search.misfits(parents)[1] / misfit, 0))
 
 
-class _Search:
+class _ParentSearch:
     """Squared residuals of sets of parents, from a centred table of terms and then targets."""
 
     def __init__(self, table: Floats, widths: Ints) -> None:

@@ -5,15 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
-from lfnet.jit import kernel
-from lfnet.network.problem import Solution, Weights
+from lfnet.network.solvers.problem import NodeSolution, Weights
 
 DELTA = 1e-3
 MAX_ROUNDS = 20
 _SETTLED = 1e-4
 
 # Solves (7) for every node, given its weights and its solution of the last round.
-Round = Callable[[list[Weights], Sequence[Solution | None]], list[Solution]]
+Round = Callable[[list[Weights], Sequence[NodeSolution | None]], list[NodeSolution]]
 
 
 def reweight(
@@ -22,7 +21,7 @@ def reweight(
     steps: Sequence[int],
     jump_penalty: float,
     rounds: int = MAX_ROUNDS,
-) -> tuple[list[Solution], list[Solution]]:
+) -> tuple[list[NodeSolution], list[NodeSolution]]:
     """Procedure ReweightedSparsification: the solutions of the first round and of the last.
 
     Algorithm 1 passes all nodes, which then share the weights' normalisation and the stopping
@@ -47,15 +46,6 @@ def reweight(
 
 def _inverses(values: list[Floats], mean: float) -> list[Floats]:
     """Steps 13 to 16: `1 / (|value| + delta)`, scaled to this mean over all nodes."""
-    inverses, totals = zip(*map(_inverse, values), strict=True)
-    scale = mean * sum(map(len, inverses)) / (sum(totals) or 1.0)
+    inverses = [1 / (np.abs(part) + DELTA) for part in values]
+    scale = mean * sum(map(len, inverses)) / (sum(map(np.ndarray.sum, inverses)) or 1.0)
     return [scale * inverse for inverse in inverses]
-
-
-@kernel
-def _inverse(values: Floats) -> tuple[Floats, float]:
-    inverse, total = np.empty(len(values)), 0.0
-    for i, value in enumerate(values):
-        inverse[i] = 1 / (abs(value) + DELTA)
-        total += inverse[i]
-    return inverse, total

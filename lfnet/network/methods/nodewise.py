@@ -7,7 +7,7 @@ import numpy as np
 
 from lfnet.arrays import Floats
 from lfnet.network.assemble import DrivenEquation, assemble
-from lfnet.network.node import Network, Node, Structure
+from lfnet.network.node import LaggedNetwork, NodeModel, Structure
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
@@ -28,7 +28,7 @@ class NodeFit:
 
     @classmethod
     def of(
-        cls, node: Node, structure: Structure, hints: Floats, gap: float | None = None
+        cls, node: NodeModel, structure: Structure, hints: Floats, gap: float | None = None
     ) -> "NodeFit":
         """Parents score above 1, by their filters' norms, and other links below, by `hints`."""
         sizes, widths = hints.copy(), node.widths[structure.links]
@@ -38,7 +38,7 @@ class NodeFit:
         return cls(node.equations(structure), scores, gap)
 
 
-class Frame:
+class Nodewise:
     """A series made ready for per-node fits."""
 
     def __init__(self, series: Series, options: NetworkOptions) -> None:
@@ -50,7 +50,7 @@ class Frame:
         else:
             self.order = Choice("order", options.order)
         lags = range(0 if options.same_time else 1, int(self.order.value) + 1)
-        self.network = Network(self.sampled, lags, *link_rules(series, options))
+        self.network = LaggedNetwork(self.sampled, lags, *link_rules(series, options))
 
     def estimate(self, fits: Sequence[NodeFit], choices: Sequence[Choice]) -> NetworkEstimate:
         """Join the fits of all nodes."""

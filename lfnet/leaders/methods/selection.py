@@ -9,7 +9,7 @@ from lfnet.leaders.solvers.base import Goal, Solution, Solver
 
 
 @dataclass(frozen=True)
-class Selection:
+class LeaderSet:
     """A method's leaders, before polishing.
 
     runners_up: other sets with their objectives, best first.
@@ -23,13 +23,13 @@ class Selection:
     relaxed: Solution | None = None
 
     @classmethod
-    def rounded(cls, leaders: Leaders, root: Solution) -> "Selection":
+    def rounded(cls, leaders: Leaders, root: Solution) -> "LeaderSet":
         """Leaders that a heuristic drew from the relaxation `root`, whose bound they inherit."""
         status = "iteration_limit" if root.status == "iteration_limit" else "feasible"
         return cls(leaders, root.lower_bound, status)
 
 
-Method = Callable[[Problem, LeaderOptions], Selection]
+Chooser = Callable[[Problem, LeaderOptions], LeaderSet]
 
 
 def relax_root(problem: Problem, options: LeaderOptions) -> tuple[Solver, Goal, Solution]:

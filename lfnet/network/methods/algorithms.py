@@ -7,14 +7,14 @@ import numpy as np
 
 from lfnet.arrays import Floats
 from lfnet.network.assemble import remove_levels
-from lfnet.network.frame import Frame, NodeFit
-from lfnet.network.node import Node, Structure
+from lfnet.network.methods.nodewise import NodeFit, Nodewise
+from lfnet.network.methods.reweighting import MAX_ROUNDS, reweight
+from lfnet.network.methods.tuning import estimate_bounds, extremes, paper_penalty
+from lfnet.network.node import NodeModel, Structure
 from lfnet.network.options import SOLVERS, NetworkOptions
-from lfnet.network.problem import NEGLIGIBLE, Solution, Weights
 from lfnet.network.prune import prune
 from lfnet.network.result import NetworkEstimate
-from lfnet.network.reweighting import MAX_ROUNDS, reweight
-from lfnet.network.tuning import estimate_bounds, extremes, paper_penalty
+from lfnet.network.solvers.problem import NEGLIGIBLE, NodeSolution, Weights
 from lfnet.parallel import parallel_map
 from lfnet.regression.estimate import Choice
 from lfnet.series.series import Series
@@ -24,10 +24,10 @@ def reweighted(
     series: Series, options: NetworkOptions, rounds: int = MAX_ROUNDS
 ) -> NetworkEstimate:
     """Algorithm 2: each node is reweighted on its own."""
-    frame = Frame(series, options)
-    results = parallel_map(partial(_sparsify, options, rounds), frame.network.nodes, label="Nodes")
+    setup = Nodewise(series, options)
+    results = parallel_map(partial(_sparsify, options, rounds), setup.network.nodes, label="Nodes")
     fits, bounds = zip(*results, strict=True)
-    return frame.estimate(fits, _choices(frame, bounds))
+    return setup.estimate(fits, _choices(setup, bounds))
 
 
 def group_lasso(series: Series, options: NetworkOptions) -> NetworkEstimate:
@@ -37,11 +37,13 @@ def group_lasso(series: Series, options: NetworkOptions) -> NetworkEstimate:
 
 def reweighted_global(series: Series, options: NetworkOptions) -> NetworkEstimate:
     """Algorithm 1. Its problem separates by node, so each round is solved node by node."""
-    frame = Frame(series, options)
-    nodes = frame.network.nodes
+    setup = Nodewise(series, options)
+    nodes = setup.network.nodes
     bounds = parallel_map(partial(_bounds, options), nodes, label="Noise bounds")
 
-    def solve_all(weights: list[Weights], previous: Sequence[Solution | None]) -> list[Solution]:
+    def solve_all(
+        weights: list[Weights], previous: Sequence[NodeSolution | None]
+    ) -> list[NodeSolution]:
         tasks = zip(nodes, bounds, weights, previous, strict=True)
         return parallel_map(partial(_solve, options), tasks, label="Reweighting")
 
@@ -50,10 +52,10 @@ def reweighted_global(series: Series, options: NetworkOptions) -> NetworkEstimat
     first, last = reweight(solve_all, [node.required for node in nodes], steps, penalty)
     tasks = zip(nodes, first, last, strict=True)
     fits = parallel_map(partial(_finish, options), tasks, label="Refitting")
-    return frame.estimate(fits, _choices(frame, bounds))
+    return setup.estimate(fits, _choices(setup, bounds))
 
 
-def _sparsify(options: NetworkOptions, rounds: int, node: Node) -> tuple[NodeFit, Floats]:
+def _sparsify(options: NetworkOptions, rounds: int, node: NodeModel) -> tuple[NodeFit, Floats]:
     bounds, solve = _bounds(options, node), SOLVERS[options.solver].load()
     problem = node.problem(bounds)
     [first], [last] = reweight(
@@ -67,13 +69,13 @@ def _sparsify(options: NetworkOptions, rounds: int, node: Node) -> tuple[NodeFit
 
 
 def _solve(
-    options: NetworkOptions, task: tuple[Node, Floats, Weights, Solution | None]
-) -> Solution:
+    options: NetworkOptions, task: tuple[NodeModel, Floats, Weights, NodeSolution | None]
+) -> NodeSolution:
     node, bounds, weights, previous = task
     return SOLVERS[options.solver].load()(node.problem(bounds), weights, options.tol, previous)
 
 
-def _bounds(options: NetworkOptions, node: Node) -> Floats:
+def _bounds(options: NetworkOptions, node: NodeModel) -> Floats:
     """(target columns,) in standardised units."""
     if options.noise_bound is None:
         return estimate_bounds(node, SOLVERS[options.solver].load(), options.tol)
@@ -82,13 +84,13 @@ def _bounds(options: NetworkOptions, node: Node) -> Floats:
     return np.minimum(options.noise_bound / node.network.spreads[node.targets], 2 * largest)
 
 
-def _penalty(options: NetworkOptions, nodes: list[Node], bounds: list[Floats]) -> float:
+def _penalty(options: NetworkOptions, nodes: list[NodeModel], bounds: list[Floats]) -> float:
     if options.jump_penalty == "paper":
         return paper_penalty(list(map(extremes, nodes, bounds)))
     return options.jump_penalty
 
 
-def _finish(options: NetworkOptions, task: tuple[Node, Solution, Solution]) -> NodeFit:
+def _finish(options: NetworkOptions, task: tuple[NodeModel, NodeSolution, NodeSolution]) -> NodeFit:
     """The node's fit, from the solutions of its first and last rounds."""
     node, first, last = task
     structure = _support(node, last)
@@ -97,7 +99,7 @@ def _finish(options: NetworkOptions, task: tuple[Node, Solution, Solution]) -> N
     return NodeFit.of(node, structure, first.norms, last.gap if last.gap > options.tol else None)
 
 
-def _support(node: Node, solution: Solution) -> Structure:
+def _support(node: NodeModel, solution: NodeSolution) -> Structure:
     """The solution as it is, less the filters and steps that are zero."""
     terms, targets = node.samples()
     links, count = (solution.norms > NEGLIGIBLE) | node.required, targets.shape[1]
@@ -110,8 +112,8 @@ def _support(node: Node, solution: Solution) -> Structure:
     return Structure(links, coefficients[links.repeat(node.widths)], jumps, levels)
 
 
-def _choices(frame: Frame, bounds: Sequence[Floats]) -> list[Choice]:
-    options, network = frame.options, frame.network
+def _choices(setup: Nodewise, bounds: Sequence[Floats]) -> list[Choice]:
+    options, network = setup.options, setup.network
     if options.noise_bound is None:
         sizes = np.concatenate(bounds) * network.spreads[np.concatenate(network.columns)]
         reason = f"the median of each signal's own estimate, {sizes.min():.3g} to {sizes.max():.3g}"

@@ -4,34 +4,34 @@ from collections import Counter
 
 import numpy as np
 
+from lfnet.leaders.methods.participation import ranking
+from lfnet.leaders.methods.selection import Chooser, LeaderSet, relax_root
 from lfnet.leaders.options import LeaderOptions
-from lfnet.leaders.participation import ranking
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.selection import Method, Selection, relax_root
 from lfnet.leaders.solvers.base import Goal, Solution
 
 # A look ahead needs only a ranking: it is solved to this share of the objective to beat.
 _LOOKAHEAD_GAP = 0.1
 
 
-def one_shot(problem: Problem, options: LeaderOptions) -> Selection:
+def one_shot(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Solve the relaxation once, and take the sources of highest participation."""
     *_, root = relax_root(problem, options)
-    return Selection.rounded(_completed(problem, problem.required, root), root)
+    return LeaderSet.rounded(_completed(problem, problem.required, root), root)
 
 
-def iterative_rounding(problem: Problem, options: LeaderOptions) -> Selection:
+def iterative_rounding(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Pin the source of highest participation and solve again, until all leaders are pinned."""
     solver, goal, root = relax_root(problem, options)
     pinned, solution = problem.required, root
     while len(pinned) < problem.max_leaders - 1:
         pinned += ranking(problem, solution, 1)
         solution = solver.solve(goal, pinned, start=solution)
-    return Selection.rounded(_completed(problem, pinned, solution), root)
+    return LeaderSet.rounded(_completed(problem, pinned, solution), root)
 
 
-def rollout(problem: Problem, options: LeaderOptions) -> Selection:
+def rollout(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Pin the source whose One-shot completion fits best, and repeat. Keeps the best set seen.
 
     A source is abandoned once its relaxation proves that no completion can win the round.
@@ -57,10 +57,10 @@ def rollout(problem: Problem, options: LeaderOptions) -> Selection:
         last = [tuple(sorted((*pinned, source))) for source in problem.others(pinned)]
         values = polished_values(problem, last, min(seen.values()))
         seen.setdefault(last[values.argmin()], values.min())
-    return Selection.rounded(min(seen, key=seen.__getitem__), root)
+    return LeaderSet.rounded(min(seen, key=seen.__getitem__), root)
 
 
-def vote(problem: Problem, options: LeaderOptions, method: Method) -> Selection:
+def vote(problem: Problem, options: LeaderOptions, method: Chooser) -> LeaderSet:
     """The decoupled strategy (Section IV-B): each signal names its own leaders, the most named win.
 
     Ties go to the source whose voters are explained best.
@@ -76,7 +76,7 @@ def vote(problem: Problem, options: LeaderOptions, method: Method) -> Selection:
         merit[named] += 1 - polished_values(own, [selection.leaders])[0] / (own.energy or 1.0)
         status = selection.status if selection.status.endswith("limit") else status
     others = sorted(problem.others(problem.required), key=lambda m: (-votes[m], -merit[m]))
-    return Selection((*problem.required, *others)[: problem.max_leaders], status=status)
+    return LeaderSet((*problem.required, *others)[: problem.max_leaders], status=status)
 
 
 def _completed(problem: Problem, pinned: Leaders, solution: Solution) -> Leaders:

@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     steps: Floats
 
 
-class Problem(NamedTuple):
+class NodeProblem(NamedTuple):
     """The data of (7). A step is a pair of consecutive rows between which the input may jump.
 
     changes: (steps,) the target's differences, `D x`.
@@ -46,14 +46,14 @@ class Problem(NamedTuple):
     @classmethod
     def of(
         cls, target: Floats, design: Floats, widths: Ints, bound: Floats, runs: Ints
-    ) -> "Problem":
+    ) -> "NodeProblem":
         """From `x` (rows,) and `X` (rows, coefficients). Each run starts at a level of its own."""
         before = np.flatnonzero(np.diff(runs) == 0)
         regressors = np.ascontiguousarray(design[before + 1] - design[before])
         return cls(target[before + 1] - target[before], regressors, before, bound, widths)
 
 
-class Solution(NamedTuple):
+class NodeSolution(NamedTuple):
     """A feasible point of (7), with a certificate.
 
     coefficients: (coefficients,) a.
@@ -78,4 +78,4 @@ class Solution(NamedTuple):
 
 
 # Called with the problem, the weights, the gap to reach, and the last round's solution.
-Solver = Callable[[Problem, Weights, float, Solution | None], Solution]
+NodeSolver = Callable[[NodeProblem, Weights, float, NodeSolution | None], NodeSolution]

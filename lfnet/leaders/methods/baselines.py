@@ -10,18 +10,18 @@ import numpy as np
 
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Box
+from lfnet.leaders.methods.participation import ranking
+from lfnet.leaders.methods.selection import LeaderSet, relax_root
 from lfnet.leaders.options import LeaderOptions
-from lfnet.leaders.participation import ranking
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.selection import Selection, relax_root
 from lfnet.regression.blocks import explained, solve_normal
 
 _SHRINKING = 0.7 ** np.arange(100)
 _PERFECT = 1e-5
 
 
-def rxn(problem: Problem, options: LeaderOptions) -> Selection:
+def rxn(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Least squares with the blocks' infinity norms summing to at most L: (5) on unit boxes.
 
     A perfect fit has many solutions, and a solver's choice among them would decide the leaders.
@@ -33,10 +33,10 @@ def rxn(problem: Problem, options: LeaderOptions) -> Selection:
         if root.objective >= _PERFECT * problem.energy:
             break
     leaders = problem.required + ranking(boxed, root, root.pins.budget)
-    return replace(Selection.rounded(leaders, root), lower_bound=None)  # it bounds another problem
+    return replace(LeaderSet.rounded(leaders, root), lower_bound=None)  # it bounds another problem
 
 
-def smp(problem: Problem, options: LeaderOptions) -> Selection:
+def smp(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Add the source whose column space takes most of the residual, refit freely, and repeat."""
     blocks = problem.design.swapaxes(0, 1)
     grams = blocks @ blocks.swapaxes(1, 2)
@@ -47,12 +47,12 @@ def smp(problem: Problem, options: LeaderOptions) -> Selection:
         taken = explained(grams, blocks @ (problem.outputs - fitted)).sum(axis=1)
         taken[list(leaders)] = -np.inf
         leaders += (int(taken.argmax()),)
-    return Selection(leaders)
+    return LeaderSet(leaders)
 
 
-def csmp(problem: Problem, options: LeaderOptions) -> Selection:
+def csmp(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Add the source that gives the lowest polished objective, and repeat."""
-    return Selection(grow_greedily(problem, problem.required))
+    return LeaderSet(grow_greedily(problem, problem.required))
 
 
 def grow_greedily(problem: Problem, leaders: Leaders) -> Leaders:
@@ -63,15 +63,15 @@ def grow_greedily(problem: Problem, leaders: Leaders) -> Leaders:
     return leaders
 
 
-def true_leaders(problem: Problem, options: LeaderOptions) -> Selection:
+def true_leaders(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The required leaders and no others."""
     if not problem.required:
         raise InputError("the method true_leaders needs the leaders; name them as required")
-    return Selection(problem.required)
+    return LeaderSet(problem.required)
 
 
-def relaxation(problem: Problem, options: LeaderOptions) -> Selection:
+def relaxation(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The relaxation's own filters and value. Its leaders are those of One-shot."""
     *_, root = relax_root(problem, options)
     leaders = problem.required + ranking(problem, root, root.pins.budget)
-    return Selection(leaders, root.lower_bound, root.status, relaxed=root)
+    return LeaderSet(leaders, root.lower_bound, root.status, relaxed=root)

@@ -18,13 +18,13 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
-from lfnet.leaders.elimination import eliminate, pair_residuals
+from lfnet.leaders.methods.elimination import eliminate, pair_residuals
+from lfnet.leaders.methods.selection import LeaderSet
+from lfnet.leaders.methods.swap import search_by_swaps
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.selection import Selection
 from lfnet.leaders.solvers.base import Goal
 from lfnet.leaders.solvers.splitting import Splitting
-from lfnet.leaders.swap import search_by_swaps
 from lfnet.regression.blocks import explained
 
 # Runners-up are proven too, as long as they are within this factor of the best objective.
@@ -33,7 +33,7 @@ _MAX_COEFFICIENTS = 6000
 
 
 @dataclass(frozen=True, eq=False)
-class _Node:
+class _Subtree:
     """Sets that hold `chosen` and any of `undecided`.
 
     gram (undecided * taps, the same), cross (targets, undecided * taps) and `residual` are those of
@@ -46,28 +46,28 @@ class _Node:
     cross: Floats
     residual: float
 
-    def choosing(self, place: int, taps: int) -> "_Node":
+    def choosing(self, place: int, taps: int) -> "_Subtree":
         """Choose the undecided source at `place`, and reject those before it."""
         gram, cross, fall = eliminate(self.gram, self.cross, place, taps)
         chosen = (*self.chosen, int(self.undecided[place]))
-        return _Node(chosen, self.undecided[place + 1 :], gram, cross, self.residual - fall)
+        return _Subtree(chosen, self.undecided[place + 1 :], gram, cross, self.residual - fall)
 
 
-def exact(problem: Problem, options: LeaderOptions) -> Selection:
+def exact(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The best set and the runners-up, or the best so far and a bound if time runs out."""
     if len(problem.matrix) > _MAX_COEFFICIENTS:
         raise InputError(
             f"exact allows {_MAX_COEFFICIENTS} coefficients a follower (signals times taps), and "
             f"this problem has {len(problem.matrix)}; use swap"
         )
-    search = _Search(problem, options)
+    search = _BranchAndBound(problem, options)
     unexplored = search.explore(search.root(), search.root_bound or 0.0)
     best = search.standings.best[1]
     status = "optimal" if unexplored >= best else "time_limit"
     return search.standings.selection(min(unexplored, best), status)
 
 
-class _Search:
+class _BranchAndBound:
     def __init__(self, problem: Problem, options: LeaderOptions) -> None:
         self.problem, self.deadline = problem, monotonic() + options.time_limit
         self.standings, self.root_bound, _ = search_by_swaps(problem, options, self.deadline, 1)
@@ -80,18 +80,19 @@ class _Search:
         rounding = 1e-11 * self.problem.energy
         return min(self.standings.last_place, _AMBIGUITY * self.standings.best[1]) + rounding
 
-    def root(self) -> _Node:
+    def root(self) -> _Subtree:
         """The best leaders so far come first, so that most of the tree lacks one of them."""
         problem = self.problem
         first = (*problem.required, *self.standings.best[0])
         order = np.array([*dict.fromkeys(first), *problem.others(first)])
         samples = problem.design.swapaxes(0, 1)[order].reshape(-1, self.rows)
-        node = _Node((), order, samples @ samples.T, problem.outputs.T @ samples.T, problem.energy)
+        cross = problem.outputs.T @ samples.T
+        node = _Subtree((), order, samples @ samples.T, cross, problem.energy)
         for _ in problem.required:
             node = node.choosing(0, self.taps)
         return node
 
-    def explore(self, node: _Node, bound: float) -> float:
+    def explore(self, node: _Subtree, bound: float) -> float:
         """Search a subtree whose sets are all above `bound`.
 
         Returns a bound on the sets that the time limit left unexplored; infinity if none.
@@ -113,7 +114,7 @@ class _Search:
                 return min(left, bound)
         return np.inf
 
-    def _leaves(self, node: _Node, room: int) -> Iterator[list[Leaders]]:
+    def _leaves(self, node: _Subtree, room: int) -> Iterator[list[Leaders]]:
         """The sets with one or two more sources that free least squares does not rule out."""
         if room == 0:
             return
@@ -127,7 +128,7 @@ class _Search:
         doubles = [(*node.chosen, one, other) for one, other in pairs if one != other]
         yield from filter(None, [singles, doubles][:room])
 
-    def _bound(self, node: _Node, place: int, room: int) -> float:
+    def _bound(self, node: _Subtree, place: int, room: int) -> float:
         """A bound on the sets of `node` that use no undecided source before `place`."""
         problem, allowed = self.problem, node.undecided[place:]
         sets, start, bound = comb(len(allowed), room), place * self.taps, 0.0

@@ -6,11 +6,11 @@ import numpy as np
 
 from lfnet.arrays import Floats
 from lfnet.errors import InputError
-from lfnet.leaders.heuristics import vote
+from lfnet.leaders.methods.heuristics import vote
+from lfnet.leaders.methods.selection import LeaderSet
 from lfnet.leaders.options import METHODS, LeaderOptions
 from lfnet.leaders.polish import polish
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.selection import Selection
 from lfnet.leaders.solvers.base import Solution
 from lfnet.series.series import Series
 
@@ -24,7 +24,7 @@ class Answer:
 
     names: tuple[str, ...]
     problem: Problem
-    selection: Selection
+    selection: LeaderSet
     filters: Floats
     objective: float
 

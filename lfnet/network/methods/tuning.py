@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.network.node import Node
-from lfnet.network.problem import NEGLIGIBLE, Problem, Solver, Weights
+from lfnet.network.node import NodeModel
+from lfnet.network.solvers.problem import NEGLIGIBLE, NodeProblem, NodeSolver, Weights
 from lfnet.regression.blocks import solve_normal
 
 _MEDIAN_TO_SIGMA = 1.4826
@@ -16,7 +16,7 @@ _JUMP = 6  # medians, or four standard deviations
 _MOST_TRIMS = 10
 
 
-def estimate_bounds(node: Node, solve: Solver, tol: float) -> Floats:
+def estimate_bounds(node: NodeModel, solve: NodeSolver, tol: float) -> Floats:
     """(target columns,) noise bounds, from the steps that an input needs when no noise is allowed.
 
     Most of those steps are differences of noise, so their median gives its size. The bound is a
@@ -37,7 +37,7 @@ def estimate_bounds(node: Node, solve: Solver, tol: float) -> Floats:
     return 1.2 * sigma * np.sqrt(np.log(rows))
 
 
-def _trimmed_steps(problem: Problem, count: int) -> Floats:
+def _trimmed_steps(problem: NodeProblem, count: int) -> Floats:
     """(target columns, steps): the steps' sizes after least squares on those that are not jumps.
 
     With many steps to a coefficient this finds the same noise as (7), for one Newton step's work.
@@ -54,7 +54,7 @@ def _trimmed_steps(problem: Problem, count: int) -> Floats:
     return sizes / np.sqrt(1 - len(gram) / len(changes))
 
 
-def extremes(node: Node, bounds: Floats) -> tuple[float, float]:
+def extremes(node: NodeModel, bounds: Floats) -> tuple[float, float]:
     """The cost of explaining a node by links alone, `|a|_2` of (8), and by its input alone."""
     import cvxpy as cp
 
@@ -64,8 +64,8 @@ def extremes(node: Node, bounds: Floats) -> tuple[float, float]:
     for target, bound in zip(targets.T, bounds, strict=True) if terms.size else ():
         taps = cp.Variable(terms.shape[1])
         misfit = cp.norm_inf(terms @ taps - target)
-        if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
-            cp.Problem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
+        if cp.NodeProblem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
+            cp.NodeProblem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
         squares += np.sum(np.square(np.asarray(taps.value)))
     return float(np.sqrt(squares)), float(np.abs(steps).sum())
 

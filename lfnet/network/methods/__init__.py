@@ -1,0 +1,1 @@
+"""The second paper's algorithms and its baselines."""
