@@ -5,7 +5,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lfnet.api import saved
-from lfnet.api.folder import replacing
 from lfnet.api.plain import write_json
 from lfnet.report.csv import write_csv
 from lfnet.report.findings import Findings
@@ -13,11 +12,24 @@ from lfnet.report.fit_graph import graph_figure
 from lfnet.report.fit_page import fit_page
 from lfnet.report.fit_tables import fit_summary, fit_tables, write_graphml
 from lfnet.report.style import save_figure
+from lfnet.writing import check_folder, replacing
+
+_TABLES = (
+    *("edges", "filters", "leaders", "followers", "together"),
+    *("events", "minor_events", "weak_links", "same_time_links", "scores", "inputs"),
+    *("filled", "filled_mask", "leader_confidence", "link_confidence", "held_out"),
+    *("timeline", "timeline_links", "timeline_changes"),
+)
+OUTPUTS = (
+    *(f"{table}.csv" for table in _TABLES),
+    *("fit.json", "summary.json", "graph.png", "graph.graphml", "report.html"),
+)
 
 
 def write_outputs(findings: Findings, folder: Path, inputs: Iterable[Path]) -> None:
     """The tables, the summary, the saved fit, the graph and the page. `inputs` are spared."""
-    with replacing(folder, inputs) as scratch:
+    check_folder(folder, OUTPUTS, inputs)
+    with replacing(folder, OUTPUTS, inputs) as scratch:
         for name, table in fit_tables(findings).items():
             write_csv(table, scratch / f"{name}.csv")
         header = {"format": "lfnet-summary", "version": saved.VERSION, "lfnet": version("lfnet")}

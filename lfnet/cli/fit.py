@@ -105,14 +105,15 @@ def fit(
     )
 
     from lfnet.api.fitting import fit_leaders, fit_network
-    from lfnet.api.folder import check_folder
+    from lfnet.api.outputs import OUTPUTS
     from lfnet.cli.progress import show_progress
     from lfnet.parallel import workers
     from lfnet.reading.read import read_series
     from lfnet.report.summary import summary
+    from lfnet.writing import check_folder
 
     folder = out or _new_folder(f"{files[0].stem}-{model}")
-    check_folder(folder, files)
+    check_folder(folder, OUTPUTS, files)
     table = read_series(files, **reading)
     fit_table: Any = fit_leaders if model is Model.LEADERS else fit_network
     with workers(checks.get("jobs"), checks.get("cluster")), show_progress():

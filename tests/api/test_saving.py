@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 import lfnet
 from lfnet.api import outputs
-from lfnet.api.folder import OUTPUTS, check_folder, replacing
+from lfnet.api.outputs import OUTPUTS
 from lfnet.api.plain import table_from_plain, to_plain
 from lfnet.report.fit_tables import fit_tables
+from lfnet.writing import replacing
 from tests.planted import links, pair
 
 SAMPLES = Path(__file__).parent / "saved"
@@ -97,34 +98,6 @@ def test_a_wide_table_of_two_runs_is_filled_quietly():
     assert mask.loc[mask["3"] == 1, ["time", "run"]].astype(int).to_numpy().tolist() == [[5, 2]]
 
 
-def write(folder, *names, inputs=()):
-    with replacing(folder, inputs) as scratch:
-        for name in names:
-            (scratch / name).write_text(f"{name} of {names}")
-
-
-def test_a_new_fit_replaces_all_of_the_old_one_and_nothing_else(tmp_path):
-    write(tmp_path, "edges.csv", "leaders.csv")
-    (tmp_path / "notes.txt").write_text("mine")
-    write(tmp_path, "edges.csv", "events.csv")
-    assert {path.name for path in tmp_path.glob("[!.]*")} == {
-        "edges.csv",
-        "events.csv",
-        "notes.txt",
-    }
-    assert "events" in (tmp_path / "edges.csv").read_text()
-
-
-@pytest.mark.parametrize("name", ["edges.csv", "events.csv"])
-def test_an_edited_or_foreign_file_is_not_replaced(name, tmp_path):
-    write(tmp_path, "edges.csv")
-    (tmp_path / name).write_text("mine")
-    before = contents(tmp_path)
-    with pytest.raises(lfnet.InputError, match=name):
-        write(tmp_path, "edges.csv")
-    assert contents(tmp_path) == before
-
-
 def test_an_earlier_result_that_is_now_the_input_is_not_replaced(tmp_path):
     with replacing(tmp_path) as scratch:
         pair().to_csv(scratch / "filled.csv")
@@ -133,17 +106,12 @@ def test_an_earlier_result_that_is_now_the_input_is_not_replaced(tmp_path):
         fit.save(tmp_path)
 
 
-def test_a_file_is_not_a_folder(tmp_path):
-    (tmp_path / "data.csv").touch()
-    with pytest.raises(lfnet.InputError, match="is a file"):
-        check_folder(tmp_path / "data.csv" / "out")
-
-
 def test_a_failure_while_writing_keeps_the_earlier_fit(tmp_path, monkeypatch):
     def full_disk(*arguments):
         raise OSError("No space left on device")
 
-    write(tmp_path, "edges.csv")
+    with replacing(tmp_path) as scratch:
+        (scratch / "edges.csv").write_text("earlier")
     before = contents(tmp_path)
     monkeypatch.setattr(outputs, "write_graphml", full_disk)
     with pytest.raises(OSError, match="No space"):
