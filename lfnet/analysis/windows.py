@@ -12,7 +12,7 @@ from lfnet.arrays import Ints
 from lfnet.errors import InputError, check_number
 from lfnet.parallel import parallel_map
 from lfnet.reading.prepare import run_labels
-from lfnet.reading.screen import screened
+from lfnet.reading.redundant import screened
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.links import LINK_COLUMNS
 from lfnet.series.series import Series

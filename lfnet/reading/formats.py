@@ -11,15 +11,15 @@ import pandas as pd
 
 from lfnet.errors import InputError, unknown
 from lfnet.reading.cells.columns import names_time
-from lfnet.reading.layout.grid import Grid, split_text
+from lfnet.reading.layout.grid import TextGrid, split_text
 from lfnet.reading.layout.table import refuse_wide, sideways
 from lfnet.reading.names import quoted
 from lfnet.reading.options import ReadOptions
 
-Opener = Callable[[Path, ReadOptions, list[str]], Grid | pd.DataFrame]
+Opener = Callable[[Path, ReadOptions, list[str]], TextGrid | pd.DataFrame]
 
 
-def open_file(path: Path, options: ReadOptions, notes: list[str]) -> Grid | pd.DataFrame:
+def open_file(path: Path, options: ReadOptions, notes: list[str]) -> TextGrid | pd.DataFrame:
     """Open a file by its extension. Any that is not listed in `OPENERS` is delimited text."""
     try:
         if path.is_dir():
@@ -33,7 +33,7 @@ def open_file(path: Path, options: ReadOptions, notes: list[str]) -> Grid | pd.D
         raise InputError(f"cannot open it: {error.strerror}") from None
 
 
-def _text(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
+def _text(path: Path, options: ReadOptions, notes: list[str]) -> TextGrid:
     try:
         text = path.read_text(encoding=options.encoding or "utf-8-sig")
     except UnicodeError:
@@ -46,7 +46,7 @@ def _text(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
     return split_text(text, options.separator)
 
 
-def _workbook(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
+def _workbook(path: Path, options: ReadOptions, notes: list[str]) -> TextGrid:
     from python_calamine import CalamineWorkbook
 
     with _opening("a workbook"), CalamineWorkbook.from_path(path) as book:
@@ -61,7 +61,7 @@ def _workbook(path: Path, options: ReadOptions, notes: list[str]) -> Grid:
         for name, rows in sheets.items()
     }
     rows = sheets[_chosen("sheet", sizes, options, notes)]
-    return Grid.of_rows([[_cell_text(cell) for cell in row] for row in rows], unit="row")
+    return TextGrid.of_rows([[_cell_text(cell) for cell in row] for row in rows], unit="row")
 
 
 def _cell_text(cell: object) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lfnet.errors import InputError
-from lfnet.reading.names import Groups, owners_of
+from lfnet.reading.groups import Groups, owners_of
 from lfnet.reading.options import ReadOptions
-from lfnet.reading.screen import screened
+from lfnet.reading.redundant import screened
 from lfnet.reading.tidy import LARGEST, RUN, stack_runs, tidy_frame
 from lfnet.series.clock import label, spacing
 from lfnet.series.series import Series
@@ -44,11 +44,8 @@ def as_frame(
     series: Series, values: np.ndarray | None = None, names: Sequence[str] | None = None
 ) -> pd.DataFrame:
     """The series, or other `values` on its rows, with a time index and a `run` column if needed."""
-    values, names = (
-        (series.values if values is None else values),
-        (series.names if names is None else names),
-    )
-    frame = pd.DataFrame(values, index=series.times, columns=list(names))
+    values = series.values if values is None else values
+    frame = pd.DataFrame(values, series.times, list(series.names if names is None else names))
     if series.run_names or series.runs.any():
         frame.insert(0, RUN, run_labels(series))
     return frame

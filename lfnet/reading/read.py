@@ -1,15 +1,13 @@
 """Read files as people save them."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
 from io import IOBase
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from lfnet.errors import InputError, unknown
+from lfnet.errors import InputError
 from lfnet.reading.cells.columns import Columns
 from lfnet.reading.formats import open_file
 from lfnet.reading.layout.table import find_table
@@ -22,26 +20,44 @@ from lfnet.series.describe import describe
 File = str | PathLike[str]
 
 
-def read_series(paths: File | Iterable[File], **options: Any) -> pd.DataFrame:
+def read_series(
+    paths: File | Iterable[File],
+    *,
+    columns: Sequence[str] | None = None,
+    require_columns: bool = True,
+    time: str | None = None,
+    run: str | None = None,
+    long: str | None = None,
+    transpose: bool | None = None,
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    dayfirst: bool | None = None,
+    missing: Sequence[str] = (),
+    start: str | float | None = None,
+    end: str | float | None = None,
+    resample: str | float | None = None,
+    transform: str | None = None,
+) -> pd.DataFrame:
     """Read a file, or several as separate recordings of the same signals.
 
-    The options are the fields of `ReadOptions`. The table has a time index, a `run` column if
-    there are several recordings, and one column of floats for each signal. `attrs["summary"]`
-    says what was understood, and `attrs["notes"]` what was left out or repaired.
+    `ReadOptions` explains the keywords. The table has a time index, a `run` column if there are
+    several recordings, and one column of floats for each signal. `attrs["summary"]` says what was
+    understood, and `attrs["notes"]` what was left out or repaired.
     """
-    known = [field.name for field in fields(ReadOptions)]
-    for name in options.keys() - set(known):
-        raise unknown("reading option", name, known)
-    settings = ReadOptions(**options)
+    keywords, defaults = locals(), read_series.__kwdefaults__ or {}
+    given = {name: keywords[name] for name in defaults if keywords[name] is not defaults[name]}
+    options = ReadOptions(**given)
     if isinstance(paths, pd.DataFrame | IOBase) or not isinstance(paths, Iterable | PathLike):
         raise InputError(f"expected a path or a list of paths, not this {type(paths).__name__}")
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     if not files:
         raise InputError("no file was given")
-    tables = [_read_file(path, settings) for path in files]
-    table = transformed(stack_runs(tables, [path.stem for path in files]), settings)
+    tables = [_read_file(path, options) for path in files]
+    table = transformed(stack_runs(tables, [path.stem for path in files]), options)
     table.attrs["summary"] = describe(as_series(table, screen=False))
-    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": options}
+    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": given}
     return table
 
 
@@ -52,9 +68,8 @@ def _read_file(path: Path, options: ReadOptions) -> pd.DataFrame:
         if isinstance(content, pd.DataFrame):
             content.attrs = {"notes": tuple(notes)}
             return tidy_frame(content, options, from_file=True)
-        layout = find_table(content, options)
+        frame, blocks = find_table(content, options, notes)
         decimal = "." if content.separator == "," else None
-        columns = Columns(layout.frame, options, decimal, from_file=True)
-        return tidy(columns, notes + layout.notes, blocks=layout.blocks)
+        return tidy(Columns(frame, options, decimal, from_file=True), notes, blocks=blocks)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -11,7 +11,6 @@ import pandas as pd
 from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
 from lfnet.reading.cells.columns import Columns
-from lfnet.reading.cells.numerals import is_number
 from lfnet.reading.names import match, quoted, require_distinct
 from lfnet.reading.options import ReadOptions
 from lfnet.series.clock import label
@@ -158,7 +157,7 @@ def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFram
 
 def _checked(columns: Columns, name: str, values: Floats, notes: list[str]) -> Floats:
     """Empty the cells whose number stands for "no reading", and refuse infinities."""
-    codes = [float(code) for code in columns.options.missing if _is_float(code)]
+    codes = [code for code in pd.to_numeric(columns.options.missing, "coerce") if np.isfinite(code)]
     for code in (np.fmin.reduce(values), np.fmax.reduce(values)) if columns.from_file else ():
         if abs(code) in _SENTINELS and _stands_apart(code, values):
             codes.append(code)
@@ -178,10 +177,6 @@ def _stands_apart(code: float, values: Floats) -> bool:
         return True
     spread = np.ptp(rest)  # none in a switch, whose other state is a value too
     return bool(0 < 2 * spread < np.abs(rest - code).min())
-
-
-def _is_float(text: str) -> bool:
-    return is_number(text) and not np.isnan(pd.to_numeric(text, errors="coerce"))
 
 
 def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray | None) -> None:

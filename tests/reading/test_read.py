@@ -1,4 +1,5 @@
 import datetime as dt
+import inspect
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from lfnet.errors import InputError
+from lfnet.reading.options import ReadOptions
 from lfnet.reading.prepare import as_series
 from lfnet.reading.read import read_series
 
@@ -318,3 +320,8 @@ def test_any_input_gives_a_table_or_an_input_error(tmp_path_factory, content, su
     else:
         assert series.values.size
         assert not np.isinf(series.values).any()
+
+
+def test_the_keywords_are_the_reading_options():
+    options = inspect.signature(ReadOptions).parameters
+    assert read_series.__kwdefaults__ == {name: each.default for name, each in options.items()}

@@ -12,15 +12,15 @@ from pandas.api import types
 
 from lfnet.arrays import Floats
 from lfnet.errors import InputError, unknown
-from lfnet.reading.cells.date_numbers import (
+from lfnet.reading.cells.dates import is_moment, parse_moments, past_midnight
+from lfnet.reading.cells.numerals import MARKERS, decimal_mark, is_number, parse_numbers
+from lfnet.reading.cells.numeric_dates import (
     joined_parts,
     packed_dates,
     part_columns,
     serial_dates,
     unix_dates,
 )
-from lfnet.reading.cells.dates import is_moment, parse_moments, past_midnight
-from lfnet.reading.cells.numerals import MARKERS, decimal_mark, is_number, parse_numbers
 from lfnet.reading.options import ReadOptions
 
 _UNIT = r"([ _]?[(\[].*[)\]]|[ _](s|ms|us|ns|sec|min|h|utc))?"

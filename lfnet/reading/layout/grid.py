@@ -26,7 +26,7 @@ _MOST_CELLS, _MOST_COLUMNS = 2**29, 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class TextGrid:
     """Columns of text, null where a line ends early.
 
     numbers: (rows,) where each row is in the file, counted in `unit`s from 1.
@@ -49,19 +49,19 @@ class Grid:
         columns = [column[start:stop].to_pylist() for column in self.columns[:width]]
         return [[_stripped(cell or "") for cell in row] for row in zip(*columns, strict=True)]
 
-    def take(self, rows: Ints) -> "Grid":
+    def take(self, rows: Ints) -> "TextGrid":
         """The given rows, which rise."""
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             columns = [column[rows[0] : rows[-1] + 1] for column in self.columns]
         else:
             columns = [column.take(rows) for column in self.columns]
-        return Grid(columns, self.numbers[rows], self.unit, self.separator)
+        return TextGrid(columns, self.numbers[rows], self.unit, self.separator)
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> "TextGrid":
         """Rows as columns."""
         cells, height, width = pa.concat_arrays(self.columns), len(self.numbers), len(self.columns)
         columns = [cells.take(np.arange(width) * height + row) for row in range(height)]
-        return Grid(columns, np.arange(1, width + 1), "field", self.separator)
+        return TextGrid(columns, np.arange(1, width + 1), "field", self.separator)
 
 
 def is_value(cell: str) -> bool:
@@ -69,7 +69,7 @@ def is_value(cell: str) -> bool:
     return is_number(cell) or is_moment(cell)
 
 
-def split_text(text: str, separator: str | None = None) -> Grid:
+def split_text(text: str, separator: str | None = None) -> TextGrid:
     """Split delimited text. A blank line becomes a comment, unlike a row of empty cells."""
     if not text.endswith("\n"):
         text = text.removesuffix("\x1a") + "\n"
@@ -107,7 +107,7 @@ def _merit(lines: list[str], separator: str) -> float:
     return merit
 
 
-def _split(text: str, separator: str) -> Grid:
+def _split(text: str, separator: str) -> TextGrid:
     """Arrow splits the lines of the usual width. The few others are split apart and put back."""
     head = islice(csv.reader(io.StringIO(text[:_PROBED_TEXT]), delimiter=separator), _PROBED_LINES)
     widths = Counter(len(row) for row in head if len(row) > 1)
@@ -137,7 +137,7 @@ def _split(text: str, separator: str) -> Grid:
     columns = [column.combine_chunks() for column in table.columns]
     numbers = np.arange(1, len(table) + len(odd) + 1)
     if odd:
-        extra = Grid.of_rows([_cells([line], separator)[0] for line in odd.values()]).columns
+        extra = TextGrid.of_rows([_cells([line], separator)[0] for line in odd.values()]).columns
         _require_room(len(numbers), len(extra))
         order = np.argsort(np.r_[np.setdiff1d(numbers, list(odd), True), list(odd)], kind="stable")
         blanks = pa.nulls(len(table), pa.string()), pa.nulls(len(odd), pa.string())
@@ -146,7 +146,7 @@ def _split(text: str, separator: str) -> Grid:
             for usual, other in zip_longest(columns, extra)
         ]
     _refuse_open_quote(columns, separator)
-    return Grid(columns, numbers, separator=separator)
+    return TextGrid(columns, numbers, separator=separator)
 
 
 def _refuse_open_quote(columns: list[pa.Array], separator: str) -> None:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from lfnet.reading.cells.columns import names_time
 from lfnet.reading.cells.dates import is_moment
 from lfnet.reading.cells.numerals import MARKERS
-from lfnet.reading.layout.grid import COMMENT, Grid, is_value
+from lfnet.reading.layout.grid import COMMENT, TextGrid, is_value
 from lfnet.reading.layout.rows import Row, RowPattern, evenly_spaced
 
 _UNIT = re.compile(
@@ -49,7 +49,7 @@ def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
     return decimals and not _goes_on(row, later)
 
 
-def column_names(grid: Grid, header: list[int], start: int) -> list[str]:
+def column_names(grid: TextGrid, header: list[int], start: int) -> list[str]:
     """One name for each column of the grid, empty where the header gives none."""
     width = sum(column[start].is_valid for column in grid.columns)
     if not header:

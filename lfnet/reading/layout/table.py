@@ -1,7 +1,5 @@
 """Find the table in a grid of text: past the titles, under its header, above the footer."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +9,7 @@ from lfnet.arrays import Ints, Mask
 from lfnet.errors import InputError
 from lfnet.reading.cells.columns import names_time
 from lfnet.reading.cells.dates import is_moment
-from lfnet.reading.layout.grid import COMMENT, Grid, is_value
+from lfnet.reading.layout.grid import COMMENT, TextGrid, is_value
 from lfnet.reading.layout.header import column_names, header_rows, is_numeric_header
 from lfnet.reading.layout.rows import NO_DATA, Row, RowPattern, evenly_spaced
 from lfnet.reading.names import require_distinct
@@ -20,20 +18,8 @@ from lfnet.reading.options import ReadOptions
 _HEAD_ROWS, _HEAD_COLUMNS, _FOOTER_ROWS = 400, 30, 60
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The data rows as text under their names.
-
-    blocks: (rows,) rises after each blank line or repeated header.
-    """
-
-    frame: pd.DataFrame
-    blocks: Ints
-    notes: list[str]
-
-
-def find_table(grid: Grid, options: ReadOptions) -> Layout:
-    """Separate the data from the rest, and name the columns."""
+def find_table(grid: TextGrid, options: ReadOptions, notes: list[str]) -> tuple[pd.DataFrame, Ints]:
+    """The data rows as text under their names, and a number that rises after each blank line."""
     grid = _turned(grid) if options.transpose else grid
     head = grid.rows(0, _HEAD_ROWS, _HEAD_COLUMNS)
     pattern = RowPattern.learn(head, options.missing)
@@ -45,17 +31,16 @@ def find_table(grid: Grid, options: ReadOptions) -> Layout:
         _refuse_sideways(grid, head[start:stop], pattern, top or head[start])
     titles = {n: row for n, row in enumerate(head[:start]) if n not in header}
     footer = dict(enumerate(grid.rows(stop, len(grid.numbers), _HEAD_COLUMNS), stop))
-    notes = []
     for kind, rows in (("titles or units", titles), ("a footer", footer)):
         if skipped := [n for n, row in rows.items() if "".join(row) not in ("", COMMENT)]:
             notes.append(f"Skipped, as {kind}: {_places(grid, skipped)}.")
     names, body = column_names(grid, header, start), grid.take(np.arange(start, stop))
     dividers = _dividers(body, top, pattern)
     body = body.take(np.flatnonzero(~dividers))
-    return Layout(_frame(body, names, notes), np.cumsum(dividers, dtype=np.intp)[~dividers], notes)
+    return _frame(body, names, notes), np.cumsum(dividers, dtype=np.intp)[~dividers]
 
 
-def _turned(grid: Grid) -> Grid:
+def _turned(grid: TextGrid) -> TextGrid:
     """Rows as columns, without the titles and blank lines."""
     filled = np.array(
         [sum(map(bool, row)) for row in grid.rows(0, len(grid.numbers), _HEAD_COLUMNS)]
@@ -81,7 +66,7 @@ def _first_data_row(head: list[Row], pattern: RowPattern) -> int:
     return start
 
 
-def _refuse_sideways(grid: Grid, rows: list[Row], pattern: RowPattern, top: Row) -> None:
+def _refuse_sideways(grid: TextGrid, rows: list[Row], pattern: RowPattern, top: Row) -> None:
     """Signals lie along the rows if times run across the top, or if few rows each have a name."""
     if any(is_moment(row[column]) for row in rows[1:3] for column in pattern.valued[:3]):
         return
@@ -110,7 +95,7 @@ def sideways() -> InputError:
     )
 
 
-def _footer_start(grid: Grid, start: int, pattern: RowPattern) -> int:
+def _footer_start(grid: TextGrid, start: int, pattern: RowPattern) -> int:
     """Where the totals, sources and empty rows under the data begin."""
     stop = len(grid.numbers)
     while stop > start:
@@ -122,7 +107,7 @@ def _footer_start(grid: Grid, start: int, pattern: RowPattern) -> int:
     return stop
 
 
-def _dividers(body: Grid, header: Row, pattern: RowPattern) -> Mask:
+def _dividers(body: TextGrid, header: Row, pattern: RowPattern) -> Mask:
     """Blank lines, comments and repeats of the header.
 
     A row of empty cells is one too where a time column shows what is missing. Otherwise it is a
@@ -143,7 +128,7 @@ def _dividers(body: Grid, header: Row, pattern: RowPattern) -> Mask:
     return dividers
 
 
-def _frame(body: Grid, names: list[str], notes: list[str]) -> pd.DataFrame:
+def _frame(body: TextGrid, names: list[str], notes: list[str]) -> pd.DataFrame:
     """Name the columns that hold something, and refuse rows that are longer than the rest."""
     columns: list[tuple[str, pa.Array]] = []
     short = np.zeros(len(body.numbers), dtype=bool)
@@ -174,7 +159,7 @@ def _filled(column: pa.Array) -> Mask:
     return _mask(pc.not_equal(pc.utf8_trim_whitespace(column), ""))
 
 
-def _places(grid: Grid, rows: list[int]) -> str:
+def _places(grid: TextGrid, rows: list[int]) -> str:
     numbers = grid.numbers[rows]
     if len(numbers) == 1:
         return f"{grid.unit} {numbers[0]}"
