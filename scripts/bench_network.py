@@ -76,7 +76,7 @@ def primal(problem, link_weights, step_weights):
     steps = problem.changes - problem.regressors @ taps + cp.diff(noise)
     constraints = [rises - falls == steps, noise <= problem.bound, noise >= -problem.bound]
     cost = link_weights @ norms + step_weights @ (rises + falls)
-    return cp.NodeProblem(cp.Minimize(cost), constraints)
+    return cp.Problem(cp.Minimize(cost), constraints)
 
 
 def dual(problem, link_weights, step_weights):
@@ -84,7 +84,7 @@ def dual(problem, link_weights, step_weights):
     blocks = cp.reshape(problem.regressors.T @ prices, (-1, ORDER), order="C")
     value = problem.changes @ prices - problem.bound @ cp.abs(cp.diff(cp.hstack([0, prices, 0])))
     box = [prices <= step_weights, prices >= -step_weights]
-    return cp.NodeProblem(cp.Maximize(value), [*box, cp.SOC(link_weights, blocks, axis=1)])
+    return cp.Problem(cp.Maximize(value), [*box, cp.SOC(link_weights, blocks, axis=1)])
 
 
 def time_rival(cases, solver, formulation, budget):

@@ -39,7 +39,7 @@ def as_printed(target, design, widths, bound, runs, weights):
     norms = cp.hstack([cp.norm(taps[a:b]) for a, b in zip(ends - widths, ends, strict=True)])
     steps = cp.diff(level)[np.flatnonzero(np.diff(runs) == 0)]
     cost = weights.links @ norms + weights.steps @ cp.abs(steps)
-    program = cp.NodeProblem(cp.Minimize(cost), [cp.abs(design @ taps + level - target) <= bound])
+    program = cp.Problem(cp.Minimize(cost), [cp.abs(design @ taps + level - target) <= bound])
     return program.solve(cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
 
 

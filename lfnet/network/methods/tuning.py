@@ -64,8 +64,8 @@ def extremes(node: NodeModel, bounds: Floats) -> tuple[float, float]:
     for target, bound in zip(targets.T, bounds, strict=True) if terms.size else ():
         taps = cp.Variable(terms.shape[1])
         misfit = cp.norm_inf(terms @ taps - target)
-        if cp.NodeProblem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
-            cp.NodeProblem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
+        if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
+            cp.Problem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
         squares += np.sum(np.square(np.asarray(taps.value)))
     return float(np.sqrt(squares)), float(np.abs(steps).sum())
 

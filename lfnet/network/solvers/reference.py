@@ -22,7 +22,7 @@ def solve(
         blocks = coefficients[starts[links, None] + np.arange(width)]
         cost += weights.links[links] @ cp.norm(blocks, 2, axis=1)
     balance = steps == (changes - problem.regressors @ coefficients if len(starts) else changes)
-    program = cp.NodeProblem(cp.Minimize(cost), [balance, cp.abs(noise) <= problem.bound])
+    program = cp.Problem(cp.Minimize(cost), [balance, cp.abs(noise) <= problem.bound])
     margin = max(tol * 1e-6, 1e-12)
     with warnings.catch_warnings():  # the certificate says how accurate the answer is
         warnings.filterwarnings("ignore", "Solution may be inaccurate")
