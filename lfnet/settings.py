@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from lfnet.errors import InputError, unknown
+from lfnet.options import Options, about
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -51,6 +53,16 @@ class Settings(BaseModel):
                 if key not in known:
                     raise SettingError(str(unknown("key", key, known)), (key,))
         return given
+
+
+def with_options(base: type[Settings], options: type[Options], *left_out: str) -> Any:
+    """`base` with a key for each option. One that is not given is None, whatever its default."""
+    keys: dict[str, Any] = {
+        each.name: (each.type | None, Field(None, description=about(each).help))  # type: ignore[operator]
+        for each in fields(options)
+        if each.name not in (*left_out, *base.model_fields)
+    }
+    return create_model(options.__name__, __base__=base, **keys)
 
 
 def validated(model: type[Model], given: Any) -> Model:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,6 +30,7 @@ COMMANDS: dict[str, str] = {
     "schema": "lfnet.cli.listing:schema",
     "data": "lfnet.cli.data:app",
 }
+_HELP = ["-h", "--help"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,13 +54,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{type(error).__name__}: {error} (set LFNET_DEBUG=1 for a traceback)", 1)
 
 
-def build_app() -> typer.Typer:
+def build_app() -> Any:
     """The application, with every command of `COMMANDS`."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode="rich",
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        context_settings={"help_option_names": _HELP, "max_content_width": 100},
     )
     app.callback()(_root)
     for name, path in COMMANDS.items():
@@ -68,7 +69,17 @@ def build_app() -> typer.Typer:
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
-    return app
+    return _without_types(typer.main.get_command(app))
+
+
+def _without_types(command: Any) -> Any:
+    """Keep Python's names of types, such as `<bool>`, out of the help."""
+    for parameter in command.get_params(typer.Context(command, help_option_names=_HELP)):
+        if parameter.param_type_name == "argument" or parameter.is_flag:
+            parameter.display_type_rich = lambda ctx: None
+    for inner in getattr(command, "commands", {}).values():
+        _without_types(inner)
+    return command
 
 
 def _show_version(asked: bool) -> None:

@@ -1,40 +1,58 @@
-"""Groups of options that commands share, or pass on as keywords.
+"""Flags made from the fields of `Options`, so that a command need not list them."""
 
-A group is a `TypedDict` whose keys are annotated as typer's options are. A command takes one as a
-single parameter, and receives only the options that the user gave.
-"""
-
-import csv
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import Field, dataclass, fields
 from functools import wraps
-from typing import Annotated, Any, TypedDict, get_type_hints, is_typeddict
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
+from lfnet.errors import InputError
+from lfnet.options import Options, about, flag, kinds
+from lfnet.reading.options import ReadOptions
 
-def option(panel: str, help: str, *names: str, **settings: Any) -> Any:
-    """An option that `--help` lists under `panel`."""
-    return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **settings)
+
+@dataclass(frozen=True)
+class Flags:
+    """Marks a command's parameter that receives, as a dict, those of `model`'s flags that were
+    given. `--help` lists them under `panel`. The options of `without` are listed elsewhere."""
+
+    model: type[Options]
+    panel: str
+    without: type[Options] = Options
+
+    @property
+    def declared(self) -> list[Field]:
+        elsewhere = {each.name for each in fields(self.without)}
+        return [each for each in fields(self.model) if flag(each) and each.name not in elsewhere]
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer each group's options in place of the group."""
+Given = dict[str, Any]
+Reading = Annotated[Given, Flags(ReadOptions, "Reading the files")]
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the flags in place of each parameter that is marked with `Flags`."""
     parameters, groups = [], {}
     for name, parameter in inspect.signature(command).parameters.items():
-        if not is_typeddict(parameter.annotation):
+        group = next(iter(get_args(parameter.annotation)[1:]), None)
+        if not isinstance(group, Flags):
             parameters.append(parameter)
             continue
-        groups[name] = get_type_hints(parameter.annotation, include_extras=True)
+        groups[name] = group.declared
         parameters += [
-            parameter.replace(name=key, annotation=annotation, default=None)
-            for key, annotation in groups[name].items()
+            parameter.replace(
+                name=f"{name}_{each.name}", annotation=_annotation(each, group.panel), default=None
+            )
+            for each in group.declared
         ]
 
     @wraps(command)
     def gathered(**values: Any) -> None:
-        for name, keys in groups.items():
-            values[name] = {key: value for key in keys if (value := values.pop(key)) is not None}
+        for name, declared in groups.items():
+            typed = [(each, values.pop(f"{name}_{each.name}")) for each in declared]
+            values[name] = {each.name: _parsed(each, x) for each, x in typed if x is not None}
         command(**values)
 
     gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -42,32 +60,23 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return gathered
 
 
-def split_names(values: Iterable[str]) -> list[str]:
-    """Names given between commas. One that has a comma goes in double quotes."""
-    return [name.strip() for row in csv.reader(values, skipinitialspace=True) for name in row]
+def _annotation(declared: Field, panel: str) -> Any:
+    """The first member of the field's type says what is typed. A sequence's flag may repeat."""
+    first, text = kinds(declared)[0], about(declared)
+    if get_origin(first) is Sequence:
+        first = list[str]
+    elif text.parse or first not in (bool, int, float):
+        first = str
+    help = text.help + " On by default." * (declared.default is True)
+    shown: Any = {"metavar": text.metavar, "rich_help_panel": panel, "show_default": False}
+    return Annotated[first, typer.Option(flag(declared), help=help, **shown)]
 
 
-def _reading(help: str, *names: str, **settings: Any) -> Any:
-    return option("Reading the files", help, *names, **settings)
-
-
-class Reading(TypedDict, total=False):
-    """The keywords of `read_series`."""
-
-    columns: Annotated[
-        list[str], _reading("The signals to use; * matches any text.", metavar="A,B")
-    ]
-    time: Annotated[str, _reading("The column of times.", metavar="COLUMN")]
-    run: Annotated[str, _reading("The column that tells recordings apart.", metavar="COLUMN")]
-    long: Annotated[str, _reading("In a long table, the column of signal names.", metavar="COLUMN")]
-    transpose: Annotated[bool, _reading("Signals run along the rows.")]
-    sheet: Annotated[str, _reading("The Excel sheet or MATLAB variable.", metavar="NAME")]
-    separator: Annotated[str, _reading("What stands between cells.", metavar="TEXT")]
-    decimal: Annotated[str, _reading("The decimal mark.", metavar="TEXT")]
-    encoding: Annotated[str, _reading("The text encoding, such as cp1252.", metavar="NAME")]
-    dayfirst: Annotated[bool, _reading("01/02 is the first of February.")]
-    missing: Annotated[list[str], _reading("A further mark for an empty cell.", metavar="TEXT")]
-    start: Annotated[str, _reading("The first time to use.", metavar="TIME")]
-    end: Annotated[str, _reading("The last time to use.", metavar="TIME")]
-    resample: Annotated[str, _reading("Average over periods such as 1h or W.", metavar="PERIOD")]
-    transform: Annotated[str, _reading("difference, log_returns or log.", metavar="NAME")]
+def _parsed(declared: Field, typed: Any) -> Any:
+    parse = about(declared).parse
+    try:
+        return parse(typed) if parse else typed
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"{flag(declared)} cannot be {typed!r}. {about(declared).help}") from None

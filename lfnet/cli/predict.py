@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from lfnet.cli.flags import Reading, with_groups
+from lfnet.cli.flags import Reading, with_flags
 from lfnet.errors import InputError
 
 
-@with_groups
+@with_flags
 def predict(
     fit: Annotated[Path, typer.Argument(help="The folder that `lfnet fit` wrote.", metavar="FIT")],
     files: Annotated[list[Path], typer.Argument(help="New data.")],
@@ -38,7 +38,7 @@ def predict(
         raise InputError(f"{out} exists already; remove it or choose another --out")
     saved = load_fit(fit)
     anew = {"start": None, "end": None, "require_columns": "columns" in reading}
-    options = saved.origin.reading | anew | dict(reading)
+    options = saved.origin.reading | anew | reading
     series = as_series(read_series(files, **options), screen=False)
     predicted = with_times(saved.predict(series))
     if out is not None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lfnet.errors import InputError
-from lfnet.leaders.options import METHODS, LeaderOptions, check_voting
+from lfnet.leaders.options import METHODS, LeaderOptions
 from lfnet.leaders.result import LeaderEstimate, RunnerUp
 from lfnet.regression.estimate import Choice
 from lfnet.regression.links import explained_shares, link_table
 from lfnet.regression.model import Equation, LinearModel
-from lfnet.series.lagged import usable_rows
+from lfnet.series.lagged import require_rows, usable_rows
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 def estimate_leaders(series: Series, options: LeaderOptions) -> LeaderEstimate:
     """Find the leaders of a series by `options.method`."""
-    check_voting(options.method, options.voting)
     if options.method == "auto":
         return METHODS["auto"].load()(series, options)
     from lfnet.leaders.methods.answer import solve  # the default fit does without numba
@@ -45,6 +44,23 @@ def estimate_leaders(series: Series, options: LeaderOptions) -> LeaderEstimate:
             RunnerUp(answer.named(leaders), value) for leaders, value in answer.selection.runners_up
         ],
     )
+
+
+def check_auto(series: Series, options: LeaderOptions) -> None:
+    """Refuse, without fitting, what the default fit would."""
+    from lfnet.leaders.auto.fit import SPARE_ROWS
+    from lfnet.leaders.auto.rules import Rules
+
+    Rules.of(series, options)
+    depth = options.order or 1
+    require_rows(usable_rows(series, depth), depth + SPARE_ROWS, depth)
+
+
+def check_posed(series: Series, options: LeaderOptions) -> None:
+    """Likewise for the other methods, which ask the default fit for sizes that are not given."""
+    from lfnet.leaders.methods.answer import pose
+
+    (check_auto if None in (options.order, options.max_leaders) else pose)(series, options)
 
 
 def _with_sizes(series: Series, options: LeaderOptions) -> tuple[LeaderOptions, tuple[Choice, ...]]:

@@ -3,95 +3,101 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from lfnet.errors import InputError, check_number
+from lfnet.errors import InputError
+from lfnet.options import option, split_names
 from lfnet.registry import Entry, Registry
+from lfnet.regression.options import FitOptions
 
 if TYPE_CHECKING:
     from lfnet.leaders.domains import Domain
 
 
-def _entry(path: str, summary: str, folder: str = "methods") -> Entry:
-    return Entry(f"lfnet.leaders.{folder}.{path}", summary)
+def _method(path: str, summary: str, **needs: bool) -> Entry:
+    path = f"lfnet.leaders.methods.{path}"
+    return Entry(path, summary, check="lfnet.leaders.fit:check_posed", **needs)
 
+
+def _solver(path: str, summary: str) -> Entry:
+    return Entry(f"lfnet.leaders.solvers.{path}", summary)
+
+
+_relaxing = partial(_method, needs_domain=True)
 
 METHODS = Registry(
     "leader method",
-    auto=_entry("fit:fit_auto", "Likelihood search; needs no order, count or domain", "auto"),
-    one_shot=_entry("heuristics:one_shot", "The top participations of one relaxation"),
-    iterative_rounding=_entry("heuristics:iterative_rounding", "Pin one leader per relaxation"),
-    rollout=_entry("heuristics:rollout", "Pin the leader whose One-shot completion fits best"),
-    swap=_entry("swap:swap", "Exchange one leader at a time, from several starts"),
-    exact=_entry("exact:exact", "Branch and bound: the proven best set, and the runners-up"),
-    rxn=_entry("baselines:rxn", "Baseline: relaxed norm, blind to the domains"),
-    smp=_entry("baselines:smp", "Baseline: subspace matching pursuit, blind to the domains"),
-    csmp=_entry("baselines:csmp", "Baseline: matching pursuit within the domains"),
-    true_leaders=_entry("baselines:true_leaders", "Reference: polish leaders that are known"),
-    relaxation=_entry("baselines:relaxation", "Reference: the convex relaxation, not rounded"),
+    auto=Entry(
+        "lfnet.leaders.auto.fit:fit_auto",
+        "Likelihood search; needs no order, count or domain",
+        check="lfnet.leaders.fit:check_auto",
+    ),
+    one_shot=_relaxing("heuristics:one_shot", "The top participations of one relaxation"),
+    iterative_rounding=_relaxing("heuristics:iterative_rounding", "Pin one leader per relaxation"),
+    rollout=_relaxing("heuristics:rollout", "Pin the leader whose One-shot completion fits best"),
+    swap=_method("swap:swap", "Exchange one leader at a time, from several starts"),
+    exact=_method("exact:exact", "Branch and bound: the proven best set, and the runners-up"),
+    rxn=_method("baselines:rxn", "Baseline: relaxed norm, blind to the domains"),
+    smp=_method("baselines:smp", "Baseline: subspace matching pursuit, blind to the domains"),
+    csmp=_method("baselines:csmp", "Baseline: matching pursuit within the domains"),
+    true_leaders=_method("baselines:true_leaders", "Reference: polish leaders that are known"),
+    relaxation=_relaxing("baselines:relaxation", "Reference: the convex relaxation, not rounded"),
 )
 
 SOLVERS = Registry(
     "leader solver",
-    auto=_entry("splitting:Splitting", "The fastest one: splitting", "solvers"),
-    splitting=_entry("splitting:Splitting", "Douglas-Rachford with an exact projection", "solvers"),
-    cvxpy=_entry("reference:Reference", "A general conic solver, as the reference", "solvers"),
-    fw=_entry("frank_wolfe:FrankWolfe", "Frank-Wolfe with exact line search", "solvers"),
-    fcfw_napg=_entry("frank_wolfe:FCFW_NAPG", "Fully corrective, accelerated gradient", "solvers"),
-    fcfw_spg=_entry("frank_wolfe:FCFW_SPG", "Fully corrective, spectral gradient", "solvers"),
-    fcfwt_napg=_entry("frank_wolfe:FCFWT_NAPG", "fcfw_napg with truncation", "solvers"),
-    fcfwt_spg=_entry("frank_wolfe:FCFWT_SPG", "fcfw_spg with truncation", "solvers"),
+    auto=_solver("splitting:Splitting", "The fastest one: splitting"),
+    splitting=_solver("splitting:Splitting", "Douglas-Rachford with an exact projection"),
+    cvxpy=_solver("reference:Reference", "A general conic solver, as the reference"),
+    fw=_solver("frank_wolfe:FrankWolfe", "Frank-Wolfe with exact line search"),
+    fcfw_napg=_solver("frank_wolfe:FCFW_NAPG", "Fully corrective, accelerated gradient"),
+    fcfw_spg=_solver("frank_wolfe:FCFW_SPG", "Fully corrective, spectral gradient"),
+    fcfwt_napg=_solver("frank_wolfe:FCFWT_NAPG", "fcfw_napg with truncation"),
+    fcfwt_spg=_solver("frank_wolfe:FCFWT_SPG", "fcfw_spg with truncation"),
 )
 
 
-def check_voting(method: str, voting: bool) -> None:
-    if voting and method == "auto":
-        raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
-
-
 @dataclass(frozen=True, kw_only=True)
-class LeaderOptions:
-    """How to look for leaders. What is left as None is chosen from the data.
+class LeaderOptions(FitOptions):
+    """How to look for leaders."""
 
-    order: the longest delay of a filter.
-    max_leaders: the most leaders allowed. The paper's methods return exactly this many.
-    domain: where each filter must lie.
-    target: explain this signal alone. Without it, all signals share the leaders.
-    voting: find each signal's own leaders, and take those named most often.
-    required, forbidden: signals that must lead, and that may not.
-    stride, difference: for `auto`, the block length to average over and whether to difference.
-    chains: for `auto`, replace a leader by the head of the chain that it sits in.
-    skip_links: for `swap` and `exact`, let a leader skip a follower, as (10) does.
-    time_limit: seconds after which `exact` returns the best set so far.
-    tol: the relative duality gap at which a relaxation counts as solved.
-    max_iterations: for a relaxation, in place of the solver's own limit.
-    stop_at: an objective that is good enough for a relaxation, whatever its gap.
-    """
+    methods, solvers = METHODS, SOLVERS
+    not_for_auto = (*FitOptions.not_for_auto, "skip_links", "time_limit", "max_iterations")
 
-    order: int | None = None
-    max_leaders: int | None = None
-    domain: "Domain | None" = None
-    target: str | int | None = None
-    method: str = "auto"
-    solver: str = "auto"
-    voting: bool = False
-    intercept: bool = True
-    required: Sequence[str] = ()
-    forbidden: Sequence[str] = ()
-    stride: int | None = None
-    difference: bool | None = None
-    chains: bool = True
-    skip_links: bool = False
-    time_limit: float = 60.0
-    tol: float = 1e-4
-    max_iterations: int | None = None
-    stop_at: float = -math.inf
+    max_leaders: int | None = option(
+        None,
+        "The most leaders. The paper's methods return exactly this many.",
+        "N",
+        least=1,
+    )
+    target: str | int | None = option(None, "Explain this signal alone.", "NAME")
+    domain: "Domain | Any" = option(  # noqa: RUF009
+        None, "Where each filter must lie: a YAML file, or a Ball, Box or Ellipsoid.", "FILE"
+    )
+    required: Sequence[str] = option(
+        (), "Signals that must lead.", "A,B", flag="--require", parse=split_names
+    )
+    forbidden: Sequence[str] = option(
+        (), "Signals that may not lead.", "A,B", flag="--forbid", parse=split_names
+    )
+    voting: bool = option(False, "Take the leaders that most signals name as their own.")
+    chains: bool = option(True, "For `auto`, replace a leader by the head of its chain.")
+    skip_links: bool = option(False, "For `swap` and `exact`, let a leader skip a follower.")
+    intercept: bool = option(True, "Fit a constant for each follower.")
+    max_iterations: int | None = option(None, "When a relaxation gives up.", "N", least=1)
+    time_limit: float = option(60.0, "When `exact` returns its best so far.", "SECONDS", least=0)
+    stop_at: float = option(-math.inf, "An objective at which a relaxation may stop.", flag="")
 
     def __post_init__(self) -> None:
-        METHODS[self.method], SOLVERS[self.solver]
-        check_number("order", self.order, 0, whole=True)
-        check_number("max_leaders", self.max_leaders, 1, whole=True)
-        check_number("stride", self.stride, 1, whole=True)
-        check_number("time_limit", self.time_limit, 0)
-        check_number("tol", self.tol, 1e-12)
-        check_number("max_iterations", self.max_iterations, 1, whole=True)
+        super().__post_init__()
+        if self.voting and self.method == "auto":
+            raise InputError("voting needs one of the paper's methods, swap or exact, not auto")
+
+    @property
+    def named(self) -> list[str]:
+        return [
+            *super().named,
+            *self.required,
+            *([] if self.target is None else [str(self.target)]),
+        ]

@@ -5,73 +5,86 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lfnet.errors import InputError, check_number
+from lfnet.options import option, split_names
 from lfnet.registry import Entry, Registry
+from lfnet.regression.options import FitOptions
 
 
-def _entry(path: str, summary: str, folder: str = "methods") -> Entry:
-    return Entry(f"lfnet.network.{folder}.{path}", summary)
+def _method(path: str, summary: str) -> Entry:
+    folder = "lfnet.network.methods"
+    return Entry(f"{folder}.{path}", summary, check=f"{folder}.nodewise:Nodewise")
+
+
+def _solver(path: str, summary: str) -> Entry:
+    return Entry(f"lfnet.network.solvers.{path}", summary)
 
 
 METHODS = Registry(
     "network method",
-    auto=_entry("fit:fit_auto", "Likelihood search over links and jumps; nothing to tune", "auto"),
-    reweighted=_entry("algorithms:reweighted", "Algorithm 2: reweighted group lasso, by node"),
-    reweighted_global=_entry("algorithms:reweighted_global", "Algorithm 1: all nodes together"),
-    group_lasso=_entry("algorithms:group_lasso", "Baseline: one solve, without reweighting"),
-    cols=_entry("cols:cols", "Baseline: cyclic orthogonal least squares, blind to inputs"),
+    auto=Entry(
+        "lfnet.network.auto.fit:fit_auto",
+        "Likelihood search over links and jumps; nothing to tune",
+        check="lfnet.network.fit:check_auto",
+    ),
+    reweighted=_method("algorithms:reweighted", "Algorithm 2: reweighted group lasso, by node"),
+    reweighted_global=_method("algorithms:reweighted_global", "Algorithm 1: all nodes together"),
+    group_lasso=_method("algorithms:group_lasso", "Baseline: one solve, without reweighting"),
+    cols=_method("cols:cols", "Baseline: cyclic orthogonal least squares, blind to inputs"),
 )
 
 SOLVERS = Registry(
     "network solver",
-    auto=_entry("interior:solve", "A structured interior-point method", "solvers"),
-    cvxpy=_entry("reference:solve", "A general conic solver, as the reference", "solvers"),
+    auto=_solver("interior:solve", "A structured interior-point method"),
+    cvxpy=_solver("reference:solve", "A general conic solver, as the reference"),
 )
 
 
+def _links(texts: list[str]) -> list[list[str]]:
+    return [split_names([text]) for text in texts]
+
+
+def _penalty(text: str) -> float | str:
+    return text if text == "paper" else float(text)
+
+
 @dataclass(frozen=True, kw_only=True)
-class NetworkOptions:
-    """How to look for a sparse network. What is left as None is chosen from the data.
+class NetworkOptions(FitOptions):
+    """How to look for a sparse network."""
 
-    order: the longest delay of a filter.
-    same_time: let links within one sample into the edges and scores. The paper's methods then
-        start their filters at lag 0.
-    required, forbidden: links, as (source, target), that must be in the graph and that may not.
-    stride, difference: the block length to average over, and whether to difference. Only `auto`
-        chooses these; the paper's methods take the data as it is unless told.
+    methods, solvers = METHODS, SOLVERS
+    not_for_auto = (*FitOptions.not_for_auto, "noise_bound", "jump_penalty", "prune", "max_parents")
 
-    For the paper's methods:
-    noise_bound: the largest residual allowed, in the data's units.
-    jump_penalty: lambda of (7), for standardised signals, or `paper` for the rule of (8).
-    prune: refit by least squares, and drop the links and jumps that do not pay their way.
-    max_parents: for `cols`, the number of parents of every node.
-    tol: the relative duality gap at which (7) counts as solved.
-    """
-
-    order: int | None = None
-    method: str = "auto"
-    solver: str = "auto"
-    same_time: bool = False
-    required: Sequence[tuple[str, str]] = ()
-    forbidden: Sequence[tuple[str, str]] = ()
-    stride: int | None = None
-    difference: bool | None = None
-    noise_bound: float | None = None
-    jump_penalty: float | Literal["paper"] = 0.5
-    prune: bool = True
-    max_parents: int | None = None
-    tol: float = 1e-6
+    tol: float = option(1e-6, "The relative duality gap at which (7) is solved.", "X", least=1e-9)
+    same_time: bool = option(False, "Let links within one sample into the edges and scores.")
+    required: Sequence[tuple[str, str]] = option(
+        (), "Links that must exist.", "FROM,TO", flag="--require-link", parse=_links
+    )
+    forbidden: Sequence[tuple[str, str]] = option(
+        (), "Links that may not exist.", "FROM,TO", flag="--forbid-link", parse=_links
+    )
+    noise_bound: float | None = option(
+        None, "For the paper's methods, the largest residual, in the data's units.", "X", least=0
+    )
+    jump_penalty: float | Literal["paper"] = option(
+        0.5,
+        "The weight of the inputs' jumps, or `paper` for the published rule.",
+        "X",
+        parse=_penalty,
+        least=1e-6,
+        most=1e6,
+    )
+    prune: bool = option(True, "Refit, and drop the links and jumps that do not pay their way.")
+    max_parents: int | None = option(None, "For `cols`, the parents of every node.", "N", least=1)
 
     def __post_init__(self) -> None:
-        METHODS[self.method], SOLVERS[self.solver]
+        super().__post_init__()
         check_number("order", self.order, 0 if self.same_time else 1, whole=True)
-        check_number("stride", self.stride, 1, whole=True)
-        check_number("noise_bound", self.noise_bound, 0)
-        check_number("max_parents", self.max_parents, 1, whole=True)
-        check_number("tol", self.tol, 1e-9)
-        if self.jump_penalty != "paper":
-            check_number("jump_penalty", self.jump_penalty, 1e-6)
-            if self.jump_penalty > 1e6:
-                raise InputError(f"jump_penalty must be at most 1e6, not {self.jump_penalty}")
+        for name in ("required", "forbidden"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         for link in (*self.required, *self.forbidden):
             if not isinstance(link, tuple | list) or len(link) != 2:
                 raise InputError(f"a link is a pair (source, target), not {link!r}")
+
+    @property
+    def named(self) -> list[str]:
+        return [*super().named, *(str(name) for link in self.required for name in link)]

@@ -5,52 +5,37 @@ from dataclasses import dataclass
 from string import punctuation
 
 from lfnet.errors import InputError, unknown
+from lfnet.options import Options, option
 
 _SEPARATORS = {"\t", " ", *punctuation} - {'"'}
 TRANSFORMS = ("difference", "log_returns", "log")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """What is left as None is worked out from the file.
+class ReadOptions(Options):
+    """What is left as None is worked out from the file."""
 
-    columns: the signals to keep, as names or wildcard patterns.
-    require_columns: whether it is an error that the file lacks one of them.
-    time: the column of times, or "none" to count rows.
-    run: the column that names each row's recording. By default, one called `run`.
-    long: the column that names each row's signal, in a table with one reading a row.
-    transpose: whether signals lie along the rows.
-    sheet: the sheet of a workbook, or the variable of a `.mat` or `.npz` file.
-    separator, decimal, encoding: how a text file is written. The encoding defaults to UTF-8.
-    dayfirst: whether 01/02/2024 is in February.
-    missing: more markers of an empty cell, as text or numbers.
-    start, end: the first and last time to keep.
-    resample: average over periods, such as "1h" or "W", or a number in the time's own units.
-    transform: one of `TRANSFORMS`, applied last.
-    """
-
-    columns: Sequence[str] | None = None
-    require_columns: bool = True
-    time: str | None = None
-    run: str | None = None
-    long: str | None = None
-    transpose: bool | None = None
-    sheet: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    dayfirst: bool | None = None
-    missing: Sequence[str] = ()
-    start: str | float | None = None
-    end: str | float | None = None
-    resample: str | float | None = None
-    transform: str | None = None
+    columns: Sequence[str] | None = option(None, "The signals to use; * matches any text.", "A,B")
+    require_columns: bool = option(True, "Refuse a file that lacks one of them.", flag="")
+    time: str | None = option(None, "The column of times, or `none` to count rows.", "COLUMN")
+    run: str | None = option(None, "The column that tells recordings apart.", "COLUMN")
+    long: str | None = option(None, "In a long table, the column of signal names.", "COLUMN")
+    transpose: bool | None = option(None, "Signals run along the rows.")
+    sheet: str | None = option(None, "The Excel sheet, or .mat or .npz variable.", "NAME")
+    separator: str | None = option(None, "What stands between cells.", "TEXT")
+    decimal: str | None = option(None, "The decimal mark.", "TEXT")
+    encoding: str | None = option(None, "The text encoding, if not UTF-8, such as cp1252.", "NAME")
+    dayfirst: bool | None = option(None, "01/02 is the first of February.")
+    missing: Sequence[str] = option((), "A further mark for an empty cell.", "TEXT")
+    start: str | float | None = option(None, "The first time to use.", "TIME")
+    end: str | float | None = option(None, "The last time to use.", "TIME")
+    resample: str | float | None = option(
+        None, "Average over periods such as 1h or W, or a number in the time's units.", "PERIOD"
+    )
+    transform: str | None = option(None, "difference, log_returns or log; applied last.", "NAME")
 
     def __post_init__(self) -> None:
-        for name in ("columns", "missing"):
-            if (given := getattr(self, name)) is not None:
-                items = [given] if isinstance(given, str | int | float) else given
-                object.__setattr__(self, name, tuple(map(str, items)))
+        super().__post_init__()
         for name in ("time", "run", "long", "sheet"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, str(given))

@@ -22,8 +22,6 @@ def test_every_public_name_loads_and_is_documented():
 def test_every_option_is_a_documented_keyword_with_the_same_default(fit, options):
     keywords = inspect.signature(fit).parameters
     for option in fields(options):
-        if option.name == "stop_at":  # the stopping rule of the timing experiments
-            continue
         assert keywords[option.name].default == option.default
         assert option.name in fit.__doc__
 

@@ -1,40 +1,30 @@
 """Experiments on finding leaders, for one output or for all signals."""
 
 from functools import partial
-from typing import Any, ClassVar, Literal
-
-from pydantic import Field
+from typing import Any, ClassVar
 
 from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
 from lfnet.experiments.studies.leader_metrics import jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
-from lfnet.leaders.auto.fit import SPARE_ROWS
-from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.fit import estimate_leaders
-from lfnet.leaders.methods.answer import Answer, pose, solve
-from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions, check_voting
+from lfnet.leaders.methods.answer import Answer, solve
+from lfnet.leaders.options import METHODS, SOLVERS, LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
-from lfnet.series.lagged import require_rows, usable_rows
+from lfnet.settings import with_options
 
-_RELAXING = ("one_shot", "iterative_rounding", "rollout", "relaxation")
+_Keys: Any = with_options(Method, LeaderOptions, "method", "domain", "target", "groups", "stop_at")
 
 
-class LeaderMethod(Method):
-    """The keys are those of `LeaderOptions`. All but `auto` default to the true order and count.
+class LeaderMethod(_Keys):
+    """The options of `fit_leaders`. All but `auto` default to the true order and count.
 
-    gaps: how to treat empty cells. Without it the method gets them as they are.
+    Without `gaps`, the method gets empty cells as they are.
     """
 
-    order: int | None = Field(None, ge=0)
-    max_leaders: int | None = Field(None, ge=1)
-    voting: bool = False
-    skip_links: bool = False
-    intercept: bool | None = None
-    tol: float = Field(1e-4, ge=1e-12)
-    max_iterations: int | None = Field(None, ge=1)
-    time_limit: float = Field(60.0, ge=0)
-    gaps: Literal["auto", "complete", "fill", "interpolate", "drop"] | None = None
+    def options(self, **told: Any) -> LeaderOptions:
+        given = self.model_dump(exclude={"heuristic", "label", "stop"}, exclude_none=True)
+        return LeaderOptions(method=self.heuristic, **told | given)
 
 
 class LeaderStudy(Study):
@@ -56,11 +46,11 @@ class LeaderStudy(Study):
             raise InputError("voting is among all signals, so it needs `problem: shared`")
         if method.stop and method.heuristic != "relaxation":
             raise InputError("`stop` applies to the heuristic relaxation only")
-        check_voting(method.heuristic, method.voting)
+        method.options()
 
     def check_data(self, method: LeaderMethod, sample: Sample) -> None:
         options = _options(method, sample, None)
-        if method.heuristic in _RELAXING and sample.domain is None:
+        if METHODS[method.heuristic].needs_domain and sample.domain is None:
             raise InputError(
                 f"{method.heuristic} needs a domain for the filters; give the spec one, as in "
                 "`domain: {type: ball, radius: 1}`, or use auto, swap or exact"
@@ -70,12 +60,7 @@ class LeaderStudy(Study):
         order = sample.domain and sample.domain.order
         if order is not None and options.order not in (None, order):
             raise InputError(f"the generated domains have order {order}; leave out `order`")
-        Rules.of(sample.series, options)
-        if method.heuristic == "auto":
-            depth = options.order or 1
-            require_rows(usable_rows(sample.series, depth), depth + SPARE_ROWS, depth)
-        elif None not in (options.order, options.max_leaders):
-            pose(sample.series, options)
+        METHODS[method.heuristic].require(sample.series, options)
 
     def run(
         self, method: LeaderMethod, sample: Sample, reference: Outcome | None
@@ -83,7 +68,8 @@ class LeaderStudy(Study):
         options = _options(method, sample, reference)
         if method.gaps:
             return _with_gaps(sample, options, method.gaps)
-        if options.method == "auto" or None in (options.order, options.max_leaders):
+        sized = None not in (options.order, options.max_leaders)
+        if options.method == "auto" or not sized or options.stride or options.difference:
             return estimate_leaders(sample.series, options)
         return solve(sample.series, options)  # no tables are built, so none are timed
 
@@ -123,7 +109,6 @@ def _with_gaps(sample: Sample, options: LeaderOptions, gaps: str) -> LeaderEstim
 
 
 def _options(method: LeaderMethod, sample: Sample, reference: Outcome | None) -> LeaderOptions:
-    settings = method.model_dump(exclude={*Method.model_fields, "gaps"}, exclude_none=True)
     told: dict[str, Any] = {}
     if method.heuristic != "auto" and sample.leaders:
         told = {"order": sample.order, "max_leaders": len(sample.leaders), "intercept": False}
@@ -131,10 +116,4 @@ def _options(method: LeaderMethod, sample: Sample, reference: Outcome | None) ->
         told["required"] = sample.leaders or ()
     if method.stop and reference:
         told["stop_at"] = (1 + method.stop.within) * (reference.metrics["objective"] or 0.0)
-    return LeaderOptions(
-        method=method.heuristic,
-        solver=method.solver,
-        domain=sample.domain,
-        target=sample.target,
-        **told | settings,
-    )
+    return method.options(domain=sample.domain, target=sample.target, **told)

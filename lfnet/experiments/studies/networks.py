@@ -1,45 +1,34 @@
 """`problem: network`: run a network method on a sample, and score it."""
 
-from typing import ClassVar, Literal
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
+from lfnet.analysis.missing import tolerant
 from lfnet.arrays import Floats
 from lfnet.errors import InputError
 from lfnet.experiments.studies import network_metrics as measure
 from lfnet.experiments.study import Method, Outcome, Sample, Study
 from lfnet.network.fit import estimate_network
-from lfnet.network.methods.nodewise import Nodewise
 from lfnet.network.options import METHODS, SOLVERS, NetworkOptions
 from lfnet.network.result import NetworkEstimate
-from lfnet.network.rules import link_rules
-from lfnet.series.lagged import require_rows, usable_rows
+from lfnet.settings import with_options
 
 # Simulated signals are kept for pictures up to this size. Recorded ones never are.
 _MOST_CELLS_KEPT = 1000
 
+_Keys: Any = with_options(Method, NetworkOptions, "method", "groups")
 
-class NetworkMethod(Method):
-    """The fields of `NetworkOptions`. Without `order`, all but `auto` get the generator's."""
 
-    order: int | None = None
-    same_time: bool = NetworkOptions.same_time
-    required: tuple[tuple[str, str], ...] = ()
-    forbidden: tuple[tuple[str, str], ...] = ()
-    stride: int | None = None
-    difference: bool | None = None
-    noise_bound: float | None = None
-    jump_penalty: float | Literal["paper"] = NetworkOptions.jump_penalty
-    prune: bool = NetworkOptions.prune
-    max_parents: int | None = None
-    tol: float = NetworkOptions.tol
+class NetworkMethod(_Keys):
+    """The options of `fit_network`. Without `order`, all but `auto` get the generator's."""
 
     def options(self, true_order: int | None = None) -> NetworkOptions:
-        settings = self.model_dump(exclude=set(Method.model_fields))
-        if self.order is None and self.heuristic != "auto":
-            settings["order"] = true_order
-        return NetworkOptions(method=self.heuristic, solver=self.solver, **settings)
+        given = self.model_dump(exclude={"heuristic", "label", "stop"}, exclude_none=True)
+        told = {} if self.heuristic == "auto" else {"order": true_order}
+        return NetworkOptions(method=self.heuristic, **told | given)
 
 
 class NetworkStudy(Study):
@@ -68,17 +57,13 @@ class NetworkStudy(Study):
         method.options()
 
     def check_data(self, method: NetworkMethod, sample: Sample) -> None:
-        options = method.options(sample.order)
-        if method.heuristic == "auto":
-            link_rules(sample.series, options)
-            require_rows(usable_rows(sample.series, options.order or 0), 1, options.order or 0)
-        else:
-            Nodewise(sample.series, options)
+        METHODS[method.heuristic].require(sample.series, method.options(sample.order))
 
     def run(
         self, method: NetworkMethod, sample: Sample, reference: Outcome | None
     ) -> NetworkEstimate:
-        return estimate_network(sample.series, method.options(sample.order))
+        fit = partial(estimate_network, options=method.options(sample.order))
+        return (tolerant(fit, method.gaps) if method.gaps else fit)(sample.series)
 
     def score(
         self,
