@@ -1,8 +1,7 @@
 """Refit a node by least squares, and drop the links and jumps that do not pay their way.
 
-The test is the extended BIC: a link costs `ln n` a coefficient plus `2 ln(candidates)`, and a
-jump `3 ln n`. The likelihood ratio counts degrees of freedom in place of rows, so that a model
-with as many parameters as rows is no evidence for any of them.
+The test is the extended BIC. The likelihood ratio counts degrees of freedom in place of rows, so
+that a model with as many parameters as rows is no evidence for any of them.
 """
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import remove_levels
 from lfnet.network.node import NodeModel, Structure
+from lfnet.regression import bic
 from lfnet.regression.blocks import explained, solve_normal
 
 # A residual variance, in standardised units, below which a fit counts as exact.
@@ -27,8 +27,8 @@ def prune(node: NodeModel, links: Mask, jumps: list[Ints]) -> Structure:
         _Regression(terms, target, starts, node.run_starts)
         for target, starts in zip(targets.T, jumps, strict=True)
     ]
-    link_prices = node.widths * len(columns) * np.log(len(rows)) + 2 * np.log(len(links) or 1)
-    jump_price, best, left, regret = 3 * np.log(len(rows)), (links, jumps), links.copy(), 0.0
+    link_prices = node.widths * len(columns) * np.log(len(rows)) + bic.naming_price(len(links))
+    jump_price, best, left, regret = bic.jump_price(len(rows)), (links, jumps), links.copy(), 0.0
     while regret < link_prices[left].sum() + jump_price * sum(len(c.jumps) for c in columns):
         regret += _drop_weakest(node, left, columns, link_prices, jump_price)
         if regret <= 0:
@@ -112,7 +112,7 @@ class _Regression:
         self.freedom = max(rows - len(self.terms) - len(self.jumps) - 1, 1e-3)
 
     def _evidence(self, loss: Floats) -> Floats:
-        return self.freedom * np.log1p(np.abs(loss) / self.misfit)
+        return bic.gain(self.freedom, np.abs(loss), self.misfit)
 
     def link_evidence(self, widths: Ints) -> Floats:
         """(links,) for links with these numbers of terms."""

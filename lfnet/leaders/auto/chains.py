@@ -3,9 +3,9 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.direction import Direction, threshold
 from lfnet.leaders.auto.search import Search
+from lfnet.regression.gains import Criterion
 
 # Gains per row. A long recording makes the faintest feedback significant, so a driver needs more
 # than a faint gain. Bursts can fake a moderate one, so that must pass the test of direction too.

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.auto.criterion import Criterion
-from lfnet.leaders.auto.signals import Agents, Products
 from lfnet.leaders.domains import Domain, FilterSets, Pairs
 from lfnet.leaders.polish import constrained_fit
 from lfnet.regression.blocks import solve_normal
+from lfnet.regression.gains import Criterion
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Agents
 
 
 class ConstrainedCriterion(Criterion):

@@ -6,13 +6,13 @@ likelihood ratios is divided by a standard error that allows for bursts, serial 
 followers that err together.
 """
 
-from statistics import NormalDist
-
 import numpy as np
+from scipy.special import stdtrit
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.leaders.auto.criterion import SOURCE_RIDGE, TARGET_RIDGE
-from lfnet.leaders.auto.signals import Agents, Signals
+from lfnet.regression.bic import gain
+from lfnet.regression.gains import SOURCE_RIDGE, TARGET_RIDGE
+from lfnet.regression.signals import Agents, Signals
 from lfnet.series.lagged import lagged
 
 _FALSE_ALARM = 0.01
@@ -20,12 +20,8 @@ _SPIKES, _ORDINARY = 2, 2.0
 
 
 def threshold(tests: int, spare_rows: float = 1e9) -> float:
-    """The evidence that chance reaches in one of `tests` only once in a hundred tables.
-
-    It is a quantile of Student's t, by Wallace's approximation.
-    """
-    normal = NormalDist().inv_cdf(_FALSE_ALARM / max(tests, 2))
-    return float(np.sqrt(spare_rows * np.expm1(normal**2 / spare_rows)))
+    """The evidence that chance reaches in one of `tests` only once in a hundred tables."""
+    return -float(stdtrit(spare_rows, _FALSE_ALARM / max(tests, 2)))
 
 
 class Direction:
@@ -83,7 +79,7 @@ class Direction:
         explained = (weights * coefficients[terms]).sum(axis=-2).clip(0)
         left = np.einsum("rc,rc->c", residual, residual) + TARGET_RIDGE * len(residual)
         scale = 2 * len(residual) / (left + explained)
-        return len(residual) * np.log1p(explained / left), weights * scale[..., None, :]
+        return gain(len(residual), explained, left), weights * scale[..., None, :]
 
     def _standard_error(self, scores: Floats) -> Floats:
         """Of each column's sum: Newey-West, but never below that of uncorrelated rows."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.roles import Roles
+from lfnet.regression.gains import Criterion
 from lfnet.regression.model import Equation
 from lfnet.series.series import Series
 
@@ -17,14 +17,14 @@ def fit_equations(roles: Roles, sampled: Series) -> tuple[list[Equation], bool]:
     gappy = np.isnan(sampled.values.sum(axis=0))
     equations, all_complete = [], True
     for follower in np.sort(roles.followers):
-        regression = _Regression(criterion, np.sort(leaders[roles.links[:, follower]]), follower)
+        regression = _Follower(criterion, np.sort(leaders[roles.links[:, follower]]), follower)
         if gappy[regression.columns].any():
             all_complete &= regression.use_complete_rows(sampled)
         equations += regression.solve()
     return equations, all_complete
 
 
-class _Regression:
+class _Follower:
     """One follower's terms: its sources' taps, its own lags, and last its present."""
 
     def __init__(self, criterion: Criterion, sources: Ints, follower: int) -> None:
@@ -44,7 +44,8 @@ class _Regression:
 
         gram = products.between(agents, agents).swapaxes(1, 2).reshape(len(columns), -1)
         self.columns, self._lags = columns[used], lags[used]
-        self._gram, self._means = gram[used[:, None], used], products.means[agents].ravel()[used]
+        self._gram = gram[used[:, None], used]
+        self._means = products.column_means[self.columns, self._lags]
 
     def use_complete_rows(self, sampled: Series) -> bool:
         """Set the bridged values aside, unless that leaves too few rows."""
@@ -58,15 +59,11 @@ class _Regression:
         return True
 
     def solve(self) -> list[Equation]:
-        spreads = self._signals.spreads[self.columns]
-        means = self._signals.means[self.columns] + spreads * self._means
         scaled: Floats = self._criterion.coefficients(self._gram, self._sources, self._follower)
-        count = len(scaled)
-        coefficients = scaled.T * spreads[count:, None] / spreads[:count]
-        intercepts = means[count:] - coefficients @ means[:count]
-        return [
-            Equation(int(target), self.columns[:count], self._lags[:count], taps, float(intercept))
-            for target, taps, intercept in zip(
-                self.columns[count:], coefficients, intercepts, strict=True
-            )
-        ]
+        (sources, targets), count = np.split(self.columns, [len(scaled)]), len(scaled)
+        levels = self._means[count:] - self._means[:count] @ scaled
+        equations = []
+        for target, taps, level in zip(targets.tolist(), scaled.T, levels, strict=True):
+            taps, level = self._signals.in_units(taps, sources, target, level)
+            equations.append(Equation(target, sources, self._lags[:count], taps, float(level)))
+        return equations

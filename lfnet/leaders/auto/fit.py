@@ -1,24 +1,27 @@
 """The default leader fit."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from lfnet.leaders.auto.criterion import Criterion
+from lfnet.leaders.auto.bystanders import indirect_followers, moving_together
 from lfnet.leaders.auto.equations import fit_equations
-from lfnet.leaders.auto.gaps import bridged
-from lfnet.leaders.auto.lags import peak_lags
-from lfnet.leaders.auto.order import USUAL_ORDER, best_order, order_costs, pilot_order
-from lfnet.leaders.auto.others import indirect_followers, moving_together
+from lfnet.leaders.auto.order import best_order, order_costs, pilot_order
 from lfnet.leaders.auto.roles import Roles, find_roles
 from lfnet.leaders.auto.rules import Rules
-from lfnet.leaders.auto.signals import Products, Signals
-from lfnet.leaders.auto.timescale import Timescale, choose_timescale
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
+from lfnet.regression.bridging import bridged
 from lfnet.regression.estimate import Choice
+from lfnet.regression.gains import Criterion
 from lfnet.regression.links import explained_shares, link_table
 from lfnet.regression.model import LinearModel
+from lfnet.regression.order import settle_order
+from lfnet.regression.peak_lags import peak_lags
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Signals
+from lfnet.regression.timescale import Timescale, choose_timescale
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
@@ -70,18 +73,14 @@ class _Fitter:
         signals = self._signals(timescale)
         if self.order is not None:
             return self._roles_at(signals, int(self.order.value))
-        order = pilot_order(signals, self.rules.candidates, self.rules.targets)
-        tried: dict[int, Roles] = {}
-        while order not in tried:
-            tried[order] = roles = self._roles_at(signals, order)
-            if len(tried) > 1 and len(signals.slots) > _WIDE:
-                break
-            if len(roles.followers):
-                order = best_order(signals, roles.leaders, roles.followers, order)
-            else:
-                order = min(order, USUAL_ORDER)
+        final, tried = settle_order(
+            pilot_order(signals, self.rules.candidates, self.rules.targets),
+            partial(self._roles_at, signals),
+            lambda roles: best_order(signals, roles.leaders, roles.followers, roles.order),
+            most=2 if len(signals.slots) > _WIDE else 100,
+        )
         # The best order for some leaders can still lose them. Keep the roles with more followers.
-        final, fullest = tried[order], max(reversed(tried.values()), key=lambda r: len(r.followers))
+        fullest = max(reversed(tried), key=lambda roles: len(roles.followers))
         lost = set(final.leaders) != set(fullest.leaders)
         return fullest if lost and len(final.followers) < len(fullest.followers) else final
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.auto.criterion import Criterion
-from lfnet.leaders.auto.signals import Products, Signals
 from lfnet.regression.blocks import solve_normal
+from lfnet.regression.gains import Criterion
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Signals
 from lfnet.series.lagged import lagged
 
 _LONGEST = 32
@@ -50,6 +51,8 @@ def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
 
 def best_order(signals: Signals, leaders: list[int], followers: Ints, order: int) -> int:
     """The order, up to about twice the present one, that is best for these leaders."""
+    if not len(followers):
+        return min(order, USUAL_ORDER)
     depth = max(min(2 * order + 2, longest_order(signals)), order)
     return int(order_costs(signals, leaders, followers, depth, depth).argmin()) + 1
 

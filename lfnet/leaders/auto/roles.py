@@ -7,11 +7,11 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.leaders.auto.chains import Chains
-from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.direction import Direction, threshold
-from lfnet.leaders.auto.origin import origin
+from lfnet.leaders.auto.instruments import origin
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.auto.search import Search
+from lfnet.regression.gains import Criterion
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Role
     tests = [Direction(signals, leaders, linked, order)]
     bar = threshold(len(search.candidates) * len(search.targets), tests[0].spare_rows)
     lateness = tests[0].of_followers()
-    sluggish = criterion.products.sluggish[linked]
+    sluggish = criterion.products.signals.sluggish[linked]
     room = len(signals.rows(order + 1)) > 2 * criterion.sizes[leaders].sum()
     if room and (sluggish & (lateness < bar)).any():
         # Inertia and slow drifts can drown, in the levels, a delay that is plain in the changes.

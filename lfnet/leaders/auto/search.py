@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.leaders.auto.criterion import Criterion
+from lfnet.regression.gains import Criterion
 
 # How many leaders to add beyond the best set: a dense fit may pay only once it is complete.
 _PATIENCE = 2
@@ -71,7 +71,9 @@ class Search:
         one = (single >= pruned) | ~needed.any(axis=0)
         best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
         gains = np.where(one, single, np.maximum(joint, single))
-        least = self.naming * np.where(self.criterion.products.sluggish[targets], _SLUGGISH, 1)
+        least = self.naming * np.where(
+            self.criterion.products.signals.sluggish[targets], _SLUGGISH, 1
+        )
         links[:, targets] = np.where(one, best, needed) & (gains > least)
         return links
 

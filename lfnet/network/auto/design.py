@@ -9,60 +9,22 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.errors import InputError
 from lfnet.network.auto.kernels import Regressors
-from lfnet.series.lagged import LaggedProducts
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 
 # Their Gram matrix takes 2 GB.
 MOST_LAGGED_COLUMNS = 16_000
-_SLAB_CELLS = 2**21
-
-
-@dataclass(frozen=True, eq=False)
-class Signals:
-    """A series with columns of mean 0 and variance 1, which are `(raw - means) / spreads`.
-
-    values: (columns, samples). An empty cell holds the last value before it, so that a candidate
-        can be tried on every row; a chosen link is fitted on complete rows only.
-    totals: (columns, samples + 1), the running sums of `values`.
-    """
-
-    series: Series
-    values: Floats
-    totals: Floats
-    empty: Mask
-    means: Floats
-    spreads: Floats
-
-    @classmethod
-    def of(cls, series: Series) -> Self:
-        values = np.array(series.values.T, order="C")
-        empty = np.isnan(values)
-        counts = np.maximum((~empty).sum(axis=1), 1)
-        values[empty] = 0.0
-        means = values.sum(axis=1) / counts
-        values -= means[:, None]
-        values[empty] = 0.0
-        spreads = np.sqrt(np.einsum("ct,ct->c", values, values) / counts)
-        spreads[spreads == 0] = 1.0
-        values /= spreads[:, None]
-        samples = np.arange(values.shape[1])
-        for column in np.flatnonzero(empty.any(axis=1)):
-            latest = np.maximum.accumulate(np.where(empty[column], 0, samples))
-            values[column] = values[column, latest]
-        totals = np.zeros((len(values), len(samples) + 1))
-        np.cumsum(values, axis=1, out=totals[:, 1:])
-        return cls(series, values, totals, empty, means, spreads)
-
-    @cached_property
-    def gappy(self) -> Mask:
-        """(columns,): which have an empty cell."""
-        return self.empty.sum(axis=1) > 0
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Every column at lags 0 to `depth`, over `rows`. Links between agents reach `order`."""
+    """Every column at lags 0 to `depth`, over `rows`. Links between agents reach `order`.
 
+    Candidates are tried on `signals`, and a chosen link is fitted where `series` is complete.
+    """
+
+    series: Series
     signals: Signals
     regressors: Regressors
     rows: Ints
@@ -70,11 +32,11 @@ class Design:
     depth: int
 
     @classmethod
-    def of(cls, signals: Signals, order: int, depth: int) -> Self:
-        agents = list(signals.series.agents.values())
-        if (count := len(signals.values) * (depth + 1)) > MOST_LAGGED_COLUMNS:
+    def of(cls, series: Series, signals: Signals, order: int, depth: int) -> Self:
+        agents = list(series.agents.values())
+        if (count := len(series.names) * (depth + 1)) > MOST_LAGGED_COLUMNS:
             raise InputError(
-                f"{len(signals.values):,} signals at order {order} make {count:,} lagged columns "
+                f"{len(series.names):,} signals at order {order} make {count:,} lagged columns "
                 f"and the limit is {MOST_LAGGED_COLUMNS:,}; give fewer signals or a lower order"
             )
         layout = [
@@ -86,12 +48,14 @@ class Design:
         owners, columns, lags = np.array(layout).T.copy()
         widths = np.array([len(columns) for columns in agents])
         starts = (np.cumsum(widths) - widths) * (depth + 1)
-        rows = np.flatnonzero(signals.series.positions >= depth)
-        gram = _gram(signals.values, rows, depth, columns * (depth + 1) + lags)
-        regressors = Regressors(
-            gram, signals.values, signals.totals, owners, columns, lags, starts, widths
+        gram, values = (
+            Products(signals, depth, centred=False).matrix(columns, lags),
+            signals.by_column,
         )
-        return cls(signals, regressors, rows, order, depth)
+        totals = np.zeros((len(values), len(series.values) + 1))
+        np.cumsum(values, axis=1, out=totals[:, 1:])
+        regressors = Regressors(gram, values, totals, owners, columns, lags, starts, widths)
+        return cls(series, signals, regressors, signals.rows(depth), order, depth)
 
     def present(self, agent: int, lags: int = 1) -> Ints:
         """The numbers of an agent's lagged columns, for its first `lags` lags from 0."""
@@ -104,10 +68,10 @@ class Design:
 
     def complete(self, chosen: Ints) -> Mask:
         """Which of `rows` have no empty cell in the `chosen` lagged columns."""
-        gappy = chosen[self.signals.gappy[self.regressors.columns[chosen]]]
+        gappy = chosen[self._gappy[self.regressors.columns[chosen]]]
         if len(gappy) == 0:
             return np.ones(len(self.rows), dtype=bool)
-        return self.at(self.signals.empty, gappy, self.rows).sum(axis=0) == 0
+        return np.isnan(self.at(self.series.by_column, gappy, self.rows)).sum(axis=0) == 0
 
     def centred(self, chosen: Ints) -> Floats:
         """The products of the `chosen` lagged columns, with their means removed."""
@@ -117,19 +81,13 @@ class Design:
         )
 
     @cached_property
+    def _gappy(self) -> Mask:
+        return np.isnan(self.series.values.sum(axis=0))
+
+    @cached_property
     def _means(self) -> Floats:
         data = self.regressors
         weights = np.zeros((self.depth + 1, data.values.shape[1]))
         for lag, row in enumerate(weights):
             row[self.rows - lag] = 1 / len(self.rows)
         return (weights @ data.values.T)[data.lags, data.columns]
-
-
-def _gram(values: Floats, rows: Ints, depth: int, places: Ints) -> Floats:
-    """The products of the lagged columns `places`, built in slabs so that it is held once."""
-    products = LaggedProducts(np.ascontiguousarray(values.T), rows, depth, centre=False)
-    everything, size = np.arange(len(values)), len(places)
-    gram, homes = np.empty((size, size)), np.argsort(places).reshape(len(values), -1)
-    for slab in np.array_split(everything, 1 + size**2 // _SLAB_CELLS):
-        gram[homes[slab].ravel()] = products.block(slab, everything).reshape(-1, size)[:, places]
-    return gram

@@ -8,7 +8,7 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.search import Node
+from lfnet.network.auto.search import NodeFit
 from lfnet.network.auto.weak import SMALL_GAIN
 from lfnet.regression.model import Equation
 
@@ -17,7 +17,7 @@ _LARGE_JUMP = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Equations:
     """One entry for each column of the series.
 
     minor: which of the column's jumps are small.
@@ -29,8 +29,8 @@ class Solution:
     residuals: Floats
 
     @classmethod
-    def of(cls, design: Design, nodes: list[Node]) -> Self:
-        residuals = np.full(design.signals.values.shape, np.nan)
+    def of(cls, design: Design, nodes: list[NodeFit]) -> Self:
+        residuals = np.full(design.regressors.values.shape, np.nan)
         parts = {}
         for node in nodes:
             columns = design.regressors.columns[design.present(node.target.agent)]
@@ -41,7 +41,7 @@ class Solution:
         return cls(list(equations), list(minors), residuals)
 
 
-def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask, Floats]:
+def _solve(design: Design, node: NodeFit, index: int) -> tuple[DrivenEquation, Mask, Floats]:
     """The equation, minor jumps and residuals of the target's column number `index`."""
     data, signals, rows = design.regressors, design.signals, node.target.rows
     size, chosen, taps = len(node.pivots), node.taps, len(node.taps)
@@ -50,7 +50,7 @@ def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask
     weights, levels = solution[:taps], np.cumsum(solution[taps:])
 
     column, sources = data.columns[data.starts[node.target.agent] + index], data.columns[chosen]
-    residuals = signals.values[column, rows] - weights @ design.at(signals.values, chosen, rows)
+    residuals = data.values[column, rows] - weights @ design.at(data.values, chosen, rows)
     residuals -= np.repeat(levels, np.diff([0, *node.jumps, len(rows)]))
 
     sizes = solution[taps + 1 :] ** 2 / (node.left[index, index] / (len(rows) - size))
@@ -58,17 +58,13 @@ def _solve(design: Design, node: Node, index: int) -> tuple[DrivenEquation, Mask
     floor = max(SMALL_GAIN * len(rows), 2 * np.log(len(rows)))
     minor = (statistics < floor) & (sizes < _LARGE_JUMP**2)
 
-    coefficients = weights * signals.spreads[column] / signals.spreads[sources]
-    offset = signals.means[column] - coefficients @ signals.means[sources]
+    coefficients, levels = signals.in_units(weights, sources, column, levels)
     filters = Equation(int(column), sources, data.lags[chosen], coefficients)
-    driven = DrivenEquation(
-        filters, _jump_rows(design, node), levels * signals.spreads[column] + offset
-    )
-    return driven, minor, residuals
+    return DrivenEquation(filters, _jump_rows(design, node), levels), minor, residuals
 
 
-def _jump_rows(design: Design, node: Node) -> Ints:
+def _jump_rows(design: Design, node: NodeFit) -> Ints:
     """A jump between the fitted rows of two runs is a new level from the later run's start."""
-    runs, rows = design.signals.series.runs, node.target.rows
+    runs, rows = design.series.runs, node.target.rows
     before, after = rows[node.jumps - 1], rows[node.jumps]
     return np.where(runs[before] == runs[after], after, np.searchsorted(runs, runs[after]))

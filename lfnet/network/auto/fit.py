@@ -8,19 +8,21 @@ import pandas as pd
 from lfnet.arrays import Floats, Mask
 from lfnet.errors import InputError
 from lfnet.network.assemble import assemble
-from lfnet.network.auto.criterion import MOST_REGRESSORS, Criterion
-from lfnet.network.auto.design import Design, Signals
-from lfnet.network.auto.equations import Solution
+from lfnet.network.auto.design import Design
+from lfnet.network.auto.equations import Equations
 from lfnet.network.auto.node import FEWEST_ROWS
 from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_order
+from lfnet.network.auto.prices import MOST_REGRESSORS, Prices
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
-from lfnet.network.auto.search import Node
+from lfnet.network.auto.search import NodeFit
 from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
+from lfnet.regression.bridging import bridged
 from lfnet.regression.estimate import Choice
+from lfnet.regression.signals import Signals
 from lfnet.series.lagged import require_rows
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
@@ -33,13 +35,13 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     sampling = Sampling(options.stride or 1, series.names if options.difference else ())
     sampled = sampling.apply(series)
     require_rows(np.flatnonzero(sampled.positions), FEWEST_ROWS, 1)
-    signals = Signals.of(sampled)
-    criterion = Criterion.of(signals, *link_rules(sampled, options))
+    signals = Signals.of(sampling.apply(bridged(series)))
+    prices = Prices.of(sampled, signals, *link_rules(sampled, options))
     if options.order is None:
-        design, nodes = fit_at_best_order(signals, criterion)
+        design, nodes = fit_at_best_order(sampled, signals, prices)
     else:
-        design, nodes = fit_at_order(signals, criterion, options.order)
-    solution = Solution.of(design, nodes)
+        design, nodes = fit_at_order(sampled, signals, prices, options.order)
+    solution = Equations.of(design, nodes)
     same_time = SameTime.of(solution.residuals, sampled)
 
     estimate = assemble(
@@ -48,7 +50,7 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
         method="auto",
         status="converged" if all(node.settled for node in nodes) else "iteration_limit",
         sampling=sampling,
-        scores=_scores(link_evidence(design, nodes), same_time, criterion, options),
+        scores=_scores(link_evidence(design, nodes), same_time, prices, options),
         choices=_choices(options, design),
         notes=_notes(options, design, nodes),
     )
@@ -70,13 +72,13 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
 
 
 def _scores(
-    evidence: Floats, same_time: SameTime, criterion: Criterion, options: NetworkOptions
+    evidence: Floats, same_time: SameTime, prices: Prices, options: NetworkOptions
 ) -> Floats:
     """Minus the log of the chance that there is no link: 0 if forbidden, the most if required."""
     if options.same_time:
-        evidence = np.where(criterion.allowed, np.maximum(evidence, same_time.evidence), -np.inf)
+        evidence = np.where(prices.allowed, np.maximum(evidence, same_time.evidence), -np.inf)
     scores = np.logaddexp(0, evidence / 2)
-    scores[criterion.required] = scores[~criterion.required].max() + 1
+    scores[prices.required] = scores[~prices.required].max() + 1
     return scores
 
 
@@ -84,8 +86,10 @@ def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame
     return table[~small].reset_index(drop=True), table[small].reset_index(drop=True)
 
 
-def _weak_links(edges: pd.DataFrame, design: Design, nodes: list[Node], together: Floats) -> Mask:
-    names = list(design.signals.series.agents)
+def _weak_links(
+    edges: pd.DataFrame, design: Design, nodes: list[NodeFit], together: Floats
+) -> Mask:
+    names = list(design.series.agents)
     weak = {
         (names[source], name)
         for name, node, companions in zip(names, nodes, together, strict=True)
@@ -95,7 +99,7 @@ def _weak_links(edges: pd.DataFrame, design: Design, nodes: list[Node], together
     return np.array([pair in weak for pair in pairs], dtype=bool)
 
 
-def _minor_events(solution: Solution, sampled: Series) -> Mask:
+def _minor_events(solution: Equations, sampled: Series) -> Mask:
     """In the order of the table of events, which leaves out a new level at the start of a run."""
     rows = np.concatenate([equation.jumps for equation in solution.equations])
     return np.concatenate(solution.minor)[sampled.runs[rows] == sampled.runs[rows - 1]]
@@ -121,11 +125,11 @@ def _choices(options: NetworkOptions, design: Design) -> list[Choice]:
     ]
 
 
-def _notes(options: NetworkOptions, design: Design, nodes: list[Node]) -> list[str]:
+def _notes(options: NetworkOptions, design: Design, nodes: list[NodeFit]) -> list[str]:
     notes = [
         f"{name!r} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest "
         "links and jumps may be missing."
-        for name, node in zip(design.signals.series.agents, nodes, strict=True)
+        for name, node in zip(design.series.agents, nodes, strict=True)
         if len(node.pivots) >= MOST_REGRESSORS
     ]
     if options.order is None and design.order == longest_order(design.signals):

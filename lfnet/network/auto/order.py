@@ -1,14 +1,17 @@
 """How far back the filters reach."""
 
+from functools import partial
+
 import numpy as np
 
-from lfnet.arrays import Ints
-from lfnet.network.auto.criterion import Criterion
 from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design, Signals
 from lfnet.network.auto.kernels import JUMP
 from lfnet.network.auto.node import FEWEST_ROWS, fit_node
-from lfnet.network.auto.search import FEW_ROWS, Node
+from lfnet.network.auto.prices import Prices
+from lfnet.network.auto.search import FEW_ROWS, NodeFit
+from lfnet.regression.order import settle_order
 from lfnet.series.lagged import require_rows
+from lfnet.series.series import Series
 
 _LONGEST_ORDER = 10
 # Beyond this many lagged columns, a signal's own past reaches no further than its links.
@@ -19,53 +22,53 @@ _MARGIN, _MARGIN_PER_PERCENT = 6.0, 3.0
 
 def longest_order(signals: Signals) -> int:
     """The most lags that are tried. Only a very wide table has no room for all."""
-    return max(min(_LONGEST_ORDER, MOST_LAGGED_COLUMNS // len(signals.values) - 1), 1)
+    return max(min(_LONGEST_ORDER, MOST_LAGGED_COLUMNS // len(signals.by_column) - 1), 1)
 
 
-def fit_at_order(signals: Signals, criterion: Criterion, order: int) -> tuple[Design, list[Node]]:
+def fit_at_order(
+    series: Series, signals: Signals, prices: Prices, order: int
+) -> tuple[Design, list[NodeFit]]:
     """Every agent's links and jumps, with links of at most `order` lags."""
-    require_rows(_rows(signals, max(order, 1)), FEWEST_ROWS, order)
-    design = Design.of(signals, order, _own_depth(signals, order))
-    return design, [fit_node(design, criterion, agent) for agent in range(len(criterion.allowed))]
+    require_rows(signals.rows(max(order, 1)), FEWEST_ROWS, order)
+    design = Design.of(series, signals, order, _own_depth(signals, order))
+    return design, [fit_node(design, prices, agent) for agent in range(len(prices.allowed))]
 
 
-def fit_at_best_order(signals: Signals, criterion: Criterion) -> tuple[Design, list[Node]]:
+def fit_at_best_order(
+    series: Series, signals: Signals, prices: Prices
+) -> tuple[Design, list[NodeFit]]:
     """Start long, and shorten while nothing of weight is lost. The last step is `fit_at_order`."""
-    order = _first_guess(signals, criterion)
-    while True:
-        design, nodes = fit_at_order(signals, criterion, order)
-        if (order := _order_needed(design, nodes)) == design.order:
-            return design, nodes
+    search, guess = (
+        partial(fit_at_order, series, signals, prices),
+        _first_guess(series, signals, prices),
+    )
+    return settle_order(guess, search, lambda found: _order_needed(*found))[0]
 
 
-def _first_guess(signals: Signals, criterion: Criterion) -> int:
+def _first_guess(series: Series, signals: Signals, prices: Prices) -> int:
     """From a search at the longest order that keeps four rows in five.
 
     It can be hasty, except with so few rows that one missed jump would mislead it.
     """
-    positions = np.sort(signals.series.positions)
+    positions = np.sort(signals.positions)
     longest = min(longest_order(signals), int(positions[len(positions) // 5]))
     if longest <= 1:
         return 1
-    design = Design.of(signals, longest, longest)
-    agents, thorough = range(len(criterion.allowed)), len(design.rows) <= FEW_ROWS
-    nodes = [fit_node(design, criterion, agent, thorough=thorough) for agent in agents]
+    design = Design.of(series, signals, longest, longest)
+    agents, thorough = range(len(prices.allowed)), len(design.rows) <= FEW_ROWS
+    nodes = [fit_node(design, prices, agent, thorough=thorough) for agent in agents]
     return _order_needed(design, nodes)
-
-
-def _rows(signals: Signals, depth: int) -> Ints:
-    return np.flatnonzero(signals.series.positions >= depth)
 
 
 def _own_depth(signals: Signals, order: int) -> int:
     """A signal's own past, which soaks up coloured noise, reaches twice as far if rows allow."""
     order = max(order, 1)
-    cheap = len(_rows(signals, 2 * order)) >= 0.97 * len(_rows(signals, order))
-    roomy = len(signals.values) * (2 * order + 1) <= _ROOMY_COLUMNS
+    cheap = len(signals.rows(2 * order)) >= 0.97 * len(signals.rows(order))
+    roomy = len(signals.by_column) * (2 * order + 1) <= _ROOMY_COLUMNS
     return 2 * order if cheap and roomy else order
 
 
-def _order_needed(design: Design, nodes: list[Node]) -> int:
+def _order_needed(design: Design, nodes: list[NodeFit]) -> int:
     """The highest order that some link, or some agent's own past, cannot do without."""
     link_losses, own_losses = np.zeros((2, design.depth))
     for node in nodes:
@@ -78,7 +81,7 @@ def _order_needed(design: Design, nodes: list[Node]) -> int:
     for order in range(design.order, 1, -1):
         shorter_depth = min(_own_depth(signals, order - 1), design.depth)
         loss = max(link_losses[order - 2], own_losses[shorter_depth - 1])
-        percent = 100 * (1 - len(_rows(signals, order)) / len(_rows(signals, 1)))
+        percent = 100 * (1 - len(signals.rows(order)) / len(signals.rows(1)))
         if loss > _MARGIN + _MARGIN_PER_PERCENT * percent:
             return order
     return 1

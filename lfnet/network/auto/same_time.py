@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from lfnet.arrays import Floats
 from lfnet.network.auto.kernels import NOISE_FLOOR
@@ -81,14 +82,9 @@ def _connected(direct: Floats, plain: Floats) -> Floats:
 
     Among many views of one hidden signal, no single pair stands out once the rest are given.
     """
-    direct, groups = direct.copy(), np.arange(len(direct))
-    pairs = np.argwhere(np.triu((direct > 0) | (plain > _PLAINLY)))
-    ranks = np.where(direct > 0, np.inf, plain)[*pairs.T]
-    for one, other in pairs[np.argsort(-ranks)].tolist():
-        if groups[one] != groups[other]:
-            groups[groups == groups[other]] = groups[one]
-            direct[one, other] = direct[other, one] = max(direct[one, other], 1e-6)
-    return direct
+    lengths = np.where(direct > 0, 1.0, (plain > _PLAINLY) * (1 + 1 / np.maximum(plain, _PLAINLY)))
+    tree = minimum_spanning_tree(lengths).toarray() > 0
+    return np.where(tree | tree.T, np.maximum(direct, 1e-6), direct)
 
 
 def _partial_shares(correlations: Floats, plain: Floats, rows: Floats) -> Floats:

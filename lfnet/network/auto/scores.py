@@ -4,7 +4,8 @@ import numpy as np
 
 from lfnet.arrays import Floats
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.search import Node
+from lfnet.network.auto.search import NodeFit
+from lfnet.regression.bic import gain
 from lfnet.regression.blocks import explained
 
 _MOST_DENSE_COLUMNS = 4_000
@@ -12,14 +13,14 @@ _MOST_DENSE_COLUMNS = 4_000
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_evidence(design: Design, nodes: list[Node]) -> Floats:
+def link_evidence(design: Design, nodes: list[NodeFit]) -> Floats:
     """(sources, targets): twice the log odds of each link, -inf where none is allowed.
 
     It averages two views that err differently. The sparse model is sharp, but lets one signal
     stand in for a factor that many share; the dense model spreads that role thinly over them all.
     """
     sparse = np.column_stack([_sparse_evidence(node) for node in nodes])
-    columns = design.order * len(design.signals.values)
+    columns = design.order * len(design.regressors.values)
     if not 0 < columns <= _MOST_DENSE_COLUMNS:
         return sparse
     prices = np.column_stack([node.target.prices[:, 0, 0] for node in nodes])
@@ -28,7 +29,7 @@ def link_evidence(design: Design, nodes: list[Node]) -> Floats:
     return (sparse + weight * (_dense_gains(design) - prices)) / (1 + weight)
 
 
-def _sparse_evidence(node: Node) -> Floats:
+def _sparse_evidence(node: NodeFit) -> Floats:
     """(sources,): the best graph with each link against the best without, one change away."""
     gains = node.gains.max(axis=2)
     evidence = (gains - np.append(node.surplus, 0.0)[:, None]).max(axis=0)
@@ -58,4 +59,4 @@ def _dense_gains(design: Design) -> Floats:
         taps = firsts[agents, None] * design.order + np.arange(width * design.order)
         blocks = inverse[taps[:, :, None], taps[:, None]]
         added[agents] = explained(blocks, coefficients[taps])
-    return np.add.reduceat(rows * np.log1p(added / np.maximum(left, 1e-9)), firsts, axis=1)
+    return np.add.reduceat(gain(rows, added, np.maximum(left, 1e-9)), firsts, axis=1)

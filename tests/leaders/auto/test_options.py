@@ -14,11 +14,12 @@ from lfnet.errors import InputError
 from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
 from lfnet.experiments.studies.generators.scenarios import Scenario
 from lfnet.experiments.study import DomainSettings
-from lfnet.leaders.auto.criterion import Criterion
 from lfnet.leaders.auto.fit import fit_auto
-from lfnet.leaders.auto.signals import Products, Signals
 from lfnet.leaders.domains import Ball, Box
 from lfnet.leaders.options import LeaderOptions
+from lfnet.regression.gains import Criterion
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 
 

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lfnet.network.auto.criterion import Criterion
-from lfnet.network.auto.design import Design, Signals
+from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import JUMP, SPACING
 from lfnet.network.auto.node import fit_node
+from lfnet.network.auto.prices import Prices
+from lfnet.regression.bridging import bridged
+from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 
 ORDER = 3
@@ -26,10 +28,11 @@ def searched(seed, grouped, gappy):
         values[rng.integers(120, size=4), [0, 0, 2, 5]] = np.nan
     runs = (np.arange(120) >= 70).astype(np.intp)
     owners = tuple("aabcbd" if grouped else "abcdef")
-    signals = Signals.of(replace(Series.of(values), runs=runs, segments=runs, owners=owners))
+    series = replace(Series.of(values), runs=runs, segments=runs, owners=owners)
+    signals = Signals.of(bridged(series))
     others = ~np.eye(len(set(owners)), dtype=bool)
-    design = Design.of(signals, ORDER, ORDER)
-    return design, fit_node(design, Criterion.of(signals, others & False, others), 0)
+    design = Design.of(series, signals, ORDER, ORDER)
+    return design, fit_node(design, Prices.of(series, signals, others & False, others), 0)
 
 
 def misfit(design, node, regressors):
@@ -82,7 +85,7 @@ def test_no_further_link_or_jump_pays(seed, grouped, gappy):
 def test_the_rows_are_those_complete_for_the_chosen_lags():
     design, node = searched(seed=0, grouped=False, gappy=True)
     assert set(node.terms[:, 0]) == {0, 2, 4, JUMP}
-    data, values = design.regressors, design.signals.series.values
+    data, values = design.regressors, design.series.values
     used = [(0, 0), *zip(data.columns[node.taps], data.lags[node.taps], strict=True)]
     complete = [
         row for row in design.rows if not any(np.isnan(values[row - lag, at]) for at, lag in used)

@@ -1,4 +1,4 @@
-"""The information criterion: what each signal gains by following some leaders.
+"""The information criterion: what each signal gains by following some others.
 
 A signal's cost is `n ln det(residual covariance)` plus `ln n` for each coefficient, with as many
 lags of its own past as make that least. Its gain is its cost alone less its cost with the leaders.
@@ -8,14 +8,15 @@ No change of units moves a gain.
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.auto.signals import Agents, Products
+from lfnet.regression.bic import regressor_prices
 from lfnet.regression.blocks import solve_normal
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Agents
 
 # Added to unit variances, so that collinear signals can still be factored.
 SOURCE_RIDGE, TARGET_RIDGE = 1e-10, 1e-9
 # Fits that leave less of a signal's surprise than this are all exact, and the simplest one wins.
 _EXACT = 1e-6
-_SPARE_ROWS = 3
 # Work is split so that each part stays in the processor's cache.
 _CHUNK_CELLS, _CHUNK_SOURCES = 2**17, 64
 
@@ -31,7 +32,7 @@ class Criterion:
         self._size = width * (order + 1 - first)
         everyone = np.arange(len(self.widths))
         self._floor = self._log_spreads(self._own(everyone))[-1] + self.widths * np.log(_EXACT)
-        self._prices = _prices(products.count, products.signals.centred)
+        self._prices = regressor_prices(products.count, products.signals.centred)
         self.alone = self.costs(self._own(everyone), everyone, np.array(0)).min(axis=0)
 
     def cost(self, log_spreads: Floats, targets: Ints, regressors: Ints) -> Floats:
@@ -138,15 +139,6 @@ class Criterion:
             left = _eliminated(left)
             total += np.log(_pivot(left))
         return total
-
-
-def _prices(rows: int, centred: bool) -> Floats:
-    """(rows + 1,): what 0, 1, ... regressors cost one column."""
-    used = np.arange(rows + 1)
-    spare = rows - centred - used
-    # The first term makes the variance unbiased, which matters when rows are few.
-    prices = rows * np.log(rows / spare.clip(1)) + used * np.log(rows)
-    return np.where(spare < _SPARE_ROWS, np.inf, prices)
 
 
 def _inverse_root(gram: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Describe the signals that neither lead nor follow a leader directly."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from lfnet.arrays import Ints
 from lfnet.leaders.auto.roles import Roles
@@ -26,13 +27,6 @@ def moving_together(roles: Roles, rest: Ints) -> list[list[int]]:
     """Groups among `rest` and the leaders that depend on one another, the largest first."""
     members = np.union1d(rest, np.array(roles.leaders, dtype=np.intp))
     related = roles.search.pairs[np.ix_(members, members)] > roles.search.chance
-    related |= related.T
-    groups, waiting = [], related.any(axis=0)
-    while waiting.any():
-        group = fringe = np.arange(len(members)) == waiting.argmax()
-        while fringe.any():
-            fringe = related[fringe].any(axis=0) & ~group
-            group = group | fringe
-        groups.append(members[group].tolist())
-        waiting &= ~group
-    return sorted(groups, key=len, reverse=True)
+    count, labels = connected_components(related, directed=False)
+    groups = (members[labels == label].tolist() for label in range(count))
+    return sorted((group for group in groups if len(group) > 1), key=len, reverse=True)

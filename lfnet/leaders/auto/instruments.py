@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.leaders.auto.criterion import TARGET_RIDGE
 from lfnet.leaders.auto.search import Search
-from lfnet.leaders.auto.signals import Products
 from lfnet.regression.blocks import solve_normal
+from lfnet.regression.gains import TARGET_RIDGE
+from lfnet.regression.products import Products
 
 _FEWEST, _LIKEST, _UNLIKEST = 4, 5, 3
 _LONGEST, _ROWS_PER_INSTRUMENT = 6, 2
@@ -51,7 +51,7 @@ def _rivals(search: Search, leader: int, members: Ints) -> Mask:
     """The candidates, less those with a memory that the leader lacks: that is their inertia."""
     alone, products = search.criterion.alone, search.criterion.products
     lively = alone[members] > alone[leader] - _MEMORY * products.count
-    return np.isin(members, search.candidates) & (lively | products.sluggish[leader])
+    return np.isin(members, search.candidates) & (lively | products.signals.sluggish[leader])
 
 
 def _costs(products: Products, order: int) -> Floats:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
-from lfnet.leaders.auto.criterion import Criterion
-from lfnet.leaders.auto.signals import Products, Signals
 from lfnet.regression.estimate import Choice
+from lfnet.regression.gains import Criterion
+from lfnet.regression.persistence import PERSISTENT, autocorrelation
+from lfnet.regression.products import Products
+from lfnet.regression.signals import Signals
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
-# Above this autocorrelation, a signal's changes vary less than the signal does.
-# A noisy level stays above it at a further lag too, and a sluggish rate does not.
-_PERSISTENT, _FURTHER = 0.5, 4
+# A noisy level stays persistent at a further lag too, and a sluggish rate does not.
+_FURTHER = 4
 # Levels have an autocorrelation of 0.95 or more. In a short table it looks lower, and the bar is
 # the 5% point of the Dickey-Fuller statistic, n (1 - autocorrelation).
 _LEVELS, _UNIT_ROOT = (0.7, 0.95), 14
@@ -39,7 +40,7 @@ class Timescale:
 def choose_timescale(series: Series, stride: Choice | None, difference: Choice | None) -> Timescale:
     """Leave rates alone, difference levels that wander, and average signals that are smooth."""
     correlations = _autocorrelation(series)
-    persistent = np.minimum(correlations, _autocorrelation(series, _FURTHER)) > _PERSISTENT
+    persistent = np.minimum(correlations, _autocorrelation(series, _FURTHER)) > PERSISTENT
     bar = np.clip(1 - _UNIT_ROOT / len(series.values), *_LEVELS)
     levels = bool(persistent.any() and np.median(correlations[persistent]) > bar)
     smooth = levels and _is_smooth(series, persistent)
@@ -59,13 +60,7 @@ def choose_timescale(series: Series, stride: Choice | None, difference: Choice |
 
 
 def _autocorrelation(series: Series, lag: int = 1) -> Floats:
-    """(columns,): from the mean square change; 0 for a column that never changes."""
-    changes, usable = series.values[lag:] - series.values[:-lag], series.positions[lag:] >= lag
-    changes[~usable] = 0
-    squares = np.einsum("rc,rc->c", changes, changes) / max(usable.sum(), 1)
-    variances = series.values.var(axis=0)
-    moving = squares > 0
-    return np.where(moving, 1 - squares / np.where(moving, 2 * variances, 1), 0)
+    return autocorrelation(series.values, series.positions, lag)
 
 
 def _is_smooth(series: Series, columns: Mask) -> bool:
@@ -74,7 +69,7 @@ def _is_smooth(series: Series, columns: Mask) -> bool:
         Sampling(stride, series.names).apply(series)
         for stride in _strides(series, _BLOCKS_TO_JUDGE)
     )
-    return any(np.median(_autocorrelation(part)[columns]) > _PERSISTENT for part in changes)
+    return any(np.median(_autocorrelation(part)[columns]) > PERSISTENT for part in changes)
 
 
 def _telling_stride(series: Series, correlations: Floats) -> int:

@@ -1,8 +1,4 @@
-"""What a link, a lag and a jump must gain to be chosen.
-
-Gains are likelihood ratio statistics: the rows times the fall in the residuals' log determinant.
-A price is twice the log of what it takes to name the term: its coefficients, and its place.
-"""
+"""What a link, a lag and a jump must gain to be chosen, by the extended BIC."""
 
 from dataclasses import dataclass
 from math import log
@@ -12,9 +8,13 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import remove_levels
-from lfnet.network.auto.design import Design, Signals
+from lfnet.network.auto.design import Design
+from lfnet.network.auto.jump_grid import first_places
 from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
-from lfnet.network.auto.places import first_places
+from lfnet.regression import bic
+from lfnet.regression.persistence import wanders
+from lfnet.regression.signals import Signals
+from lfnet.series.series import Series
 
 MOST_REGRESSORS = 150
 # Taken off the price of a link that must be chosen.
@@ -24,7 +24,7 @@ _JOIN_PRICE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Criterion:
+class Prices:
     """The user's rules as (sources, targets) masks, and three things about each agent.
 
     compulsory: the agents whose past it always uses, which are itself and its required sources.
@@ -39,14 +39,14 @@ class Criterion:
     shifting: list[bool]
 
     @classmethod
-    def of(cls, signals: Signals, required: Mask, allowed: Mask) -> Self:
+    def of(cls, series: Series, signals: Signals, required: Mask, allowed: Mask) -> Self:
         compulsory = [[agent] for agent in range(len(required))]
         for source, target in np.argwhere(required).tolist():
             compulsory[target].append(source)
-        by_column = _wandering(signals).tolist()
-        agents = signals.series.agents.values()
+        by_column = _wandering(series, signals).tolist()
+        agents = series.agents.values()
         wandering = [max(by_column[column] for column in columns) for columns in agents]
-        shifts = _shifts_between_runs(signals)
+        shifts = _shifts_between_runs(series, signals)
         shifting = [bool(shifts[columns].any()) for columns in agents]
         return cls(required, allowed, compulsory, np.array(wandering), shifting)
 
@@ -67,7 +67,7 @@ class Criterion:
         most = MOST_REGRESSORS + widths[self.compulsory[agent]].sum()
         joins = rows[:0]
         if self.shifting[agent]:
-            joins = np.flatnonzero(np.diff(design.signals.series.runs[rows[: 1 - SPACING]])) + 1
+            joins = np.flatnonzero(np.diff(design.series.runs[rows[: 1 - SPACING]])) + 1
         return Target(
             agent=agent,
             rows=rows,
@@ -75,7 +75,7 @@ class Criterion:
             places=first_places(design, agent, rows, joins),
             joins=joins,
             prices=prices,
-            jump_price=(2 + widths[agent]) * coefficient + self.wandering[agent],
+            jump_price=bic.jump_price(len(rows), widths[agent]) + self.wandering[agent],
             join_price=_JOIN_PRICE * widths[agent],
             capacity=min(len(rows) // 2 + 1, int(most)),
         )
@@ -99,16 +99,18 @@ def _naming_price(agents: int, rows: int) -> float:
     unless they are too short for any link to meet that price.
     With fewer rows than pairs, the second term holds false links to under one a graph.
     """
-    return 2 * log(max(agents - 1, min(9, rows / 5))) + max(2 * log(agents - 1) - log(rows), 0)
+    return bic.naming_price(max(agents - 1, min(9, rows / 5))) + bic.naming_price(
+        (agents - 1) / rows**0.5
+    )
 
 
-def _shifts_between_runs(signals: Signals) -> Mask:
+def _shifts_between_runs(series: Series, signals: Signals) -> Mask:
     """(columns,): whether an intercept for each run pays, given the column's last value."""
-    rows = np.flatnonzero(signals.series.positions)
-    starts = np.flatnonzero(np.diff(signals.series.runs[rows], prepend=-1))
+    rows = np.flatnonzero(series.positions)
+    starts = np.flatnonzero(np.diff(series.runs[rows], prepend=-1))
     if len(starts) < 2:
-        return np.zeros(len(signals.values), dtype=bool)
-    pair = np.hstack([signals.values.T[rows], signals.values.T[rows - 1]])
+        return np.zeros(len(signals.by_column), dtype=bool)
+    pair = np.hstack([signals.by_column.T[rows], signals.by_column.T[rows - 1]])
 
     def misfit(starts: Ints) -> Floats:
         centred = remove_levels(pair, starts[1:])[0].reshape(len(rows), 2, -1)
@@ -119,32 +121,14 @@ def _shifts_between_runs(signals: Signals) -> Mask:
     return gains > 3 * (len(starts) - 1) + log(len(rows))
 
 
-def _wandering(signals: Signals) -> Floats:
+def _wandering(series: Series, signals: Signals) -> Floats:
     """(columns,): a surcharge for columns that, like random walks, do not return to a level.
 
     Two such columns seem related by chance far more often than the chi-square law allows, as do
     one and a step. It is doubled where the changes wander too, and waived for short runs.
     """
-    series = signals.series
-    degrees = _wanders(signals.values).astype(float)
-    changes = np.diff(signals.values[degrees > 0]) * (series.positions[1:] > 0)
-    degrees[degrees > 0] += _wanders(changes - changes.mean(axis=1, keepdims=True))
+    degrees = wanders(signals.by_column).astype(float)
+    changes = np.diff(signals.by_column[degrees > 0]) * (series.positions[1:] > 0)
+    degrees[degrees > 0] += wanders(changes - changes.mean(axis=1, keepdims=True))
     run_length = len(series.runs) / (series.runs.max() + 1)
     return degrees * np.clip(3 * np.log(run_length / 20), 0, 8)
-
-
-def _wanders(values: Floats) -> Mask:
-    """Which rows remember their past, and move further in a longer time.
-
-    The second test spares a signal that sits still between a few jumps.
-    """
-    shift, span = 1 + values.shape[1] // 50, max(values.shape[1] // 100, 1)
-    memory = np.einsum("ct,ct->c", values[:, shift:], values[:, :-shift])
-    found = memory > 0.5 * np.einsum("ct,ct->c", values, values)
-    if found.any():
-        slow = values[found]
-        near, far = (
-            np.median(np.abs(slow[:, k:] - slow[:, :-k]), axis=1) for k in (span, 4 * span)
-        )
-        found[found] = far > 1.3 * near
-    return found

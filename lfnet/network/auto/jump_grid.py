@@ -18,7 +18,7 @@ def first_places(design: Design, agent: int, rows: Ints, joins: Ints) -> Ints:
     if len(grid) == stop:
         return grid
     columns = design.regressors.columns[design.present(agent)]
-    changes = np.abs(np.diff(design.signals.values[columns])).sum(axis=0)[rows[:stop] - 1]
+    changes = np.abs(np.diff(design.regressors.values[columns])).sum(axis=0)[rows[:stop] - 1]
     sharpest = np.argpartition(changes, -_SHARPEST_CHANGES)[-_SHARPEST_CHANGES:]
     return np.unique(np.concatenate([grid, joins, sharpest]))
 

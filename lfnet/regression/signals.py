@@ -1,18 +1,17 @@
-"""The standardised signals that the search works on, and their lagged inner products."""
+"""The standardised signals that both searches work on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.series.lagged import LaggedProducts
+from lfnet.regression.persistence import PERSISTENT, autocorrelation
 from lfnet.series.series import Series
 
 Agents = Sequence[int] | Ints
-
-_CACHED_CELLS = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +54,25 @@ class Signals:
     def width(self) -> int:
         return self.slots.shape[1]
 
+    @cached_property
+    def by_column(self) -> Floats:
+        """(columns, rows): a copy without the padding, in which each column is quick to read."""
+        return np.ascontiguousarray(self.values[:, :-1].T)
+
+    @cached_property
+    def sluggish(self) -> Mask:
+        """(agents,): whether each was smooth as recorded, or varies more than its changes do."""
+        memories = autocorrelation(self.values, self.positions)[self.slots].sum(axis=1)
+        return self.smooth | (memories > PERSISTENT * self.widths)
+
+    def in_units(
+        self, scaled: Floats, sources: Ints, target: int, level: Floats
+    ) -> tuple[Floats, Floats]:
+        """A standardised equation's coefficients and constant, in the data's own units."""
+        coefficients = scaled * self.spreads[target] / self.spreads[sources]
+        offset = self.means[target] - coefficients @ self.means[sources]
+        return coefficients, level * self.spreads[target] + offset
+
     def rows(self, depth: int) -> Ints:
         """The rows that have `depth` rows of their own segment before them."""
         return np.flatnonzero(self.positions >= depth)
@@ -85,42 +103,3 @@ class Signals:
             means=self.means[columns],
             spreads=self.spreads[columns],
         )
-
-
-class Products:
-    """Mean products between agents. An agent's terms run over lags 0 to `depth`, then columns.
-
-    own: (agents, terms, terms), each agent with itself.
-    means: (agents, terms).
-    """
-
-    def __init__(self, signals: Signals, depth: int) -> None:
-        self.signals, self.depth = signals, depth
-        rows = signals.rows(depth)
-        self.count, self.terms = len(rows), (depth + 1) * signals.width
-        self._columns = LaggedProducts(signals.values, rows, depth, centre=signals.centred)
-        agents = np.arange(len(signals.slots))
-        self.means = self._columns.means[signals.slots].swapaxes(1, 2).reshape(len(agents), -1)
-        self._all = None
-        if (len(agents) * self.terms) ** 2 <= _CACHED_CELLS:
-            self._all = self.between(agents, agents)
-            self.own = self._all[agents, agents]
-        else:
-            self.own = np.array([self.between(one, one)[0, 0] for one in agents[:, None]])
-
-    @property
-    def sluggish(self) -> Mask:
-        """(agents,): whether each was smooth as recorded, or varies more than its changes do."""
-        width = self.signals.width
-        present, past = self.own[:, :width, :width], self.own[:, :width, width : 2 * width]
-        return self.signals.smooth | (np.einsum("aii->a", 2 * past - present) > 0)
-
-    def between(self, left: Agents, right: Agents) -> Floats:
-        """(left, right, terms, terms)."""
-        if self._all is not None:
-            return self._all[np.asarray(left, dtype=np.intp)[:, None], right]
-        slots, width, taps = self.signals.slots, self.signals.width, self.depth + 1
-        block = self._columns.block(slots[left].ravel(), slots[right].ravel()) / self.count
-        block = block.reshape(len(left), width, taps, len(right), width, taps)
-        shape = (len(left), len(right), self.terms, self.terms)
-        return block.transpose(0, 3, 2, 1, 5, 4).reshape(shape)
