@@ -1,6 +1,6 @@
 """Read files as people save them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from io import IOBase
 from os import PathLike
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from lfnet.errors import InputError
+from lfnet.options import keywords_of
 from lfnet.reading.cells.columns import Columns
 from lfnet.reading.formats import open_file
 from lfnet.reading.layout.table import find_table
@@ -20,35 +21,14 @@ from lfnet.series.describe import describe
 File = str | PathLike[str]
 
 
-def read_series(
-    paths: File | Iterable[File],
-    *,
-    columns: Sequence[str] | None = None,
-    require_columns: bool = True,
-    time: str | None = None,
-    run: str | None = None,
-    long: str | None = None,
-    transpose: bool | None = None,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    dayfirst: bool | None = None,
-    missing: Sequence[str] = (),
-    start: str | float | None = None,
-    end: str | float | None = None,
-    resample: str | float | None = None,
-    transform: str | None = None,
-) -> pd.DataFrame:
+@keywords_of(ReadOptions)
+def read_series(paths: File | Iterable[File], options: ReadOptions) -> pd.DataFrame:
     """Read a file, or several as separate recordings of the same signals.
 
-    `ReadOptions` explains the keywords. The table has a time index, a `run` column if there are
-    several recordings, and one column of floats for each signal. `attrs["summary"]` says what was
-    understood, and `attrs["notes"]` what was left out or repaired.
+    The table has a time index, a `run` column if there are several recordings, and one column of
+    floats for each signal. `attrs["summary"]` says what was understood, and `attrs["notes"]` what
+    was left out or repaired. A keyword that is not given is worked out from the file.
     """
-    keywords, defaults = locals(), read_series.__kwdefaults__ or {}
-    given = {name: keywords[name] for name in defaults if keywords[name] is not defaults[name]}
-    options = ReadOptions(**given)
     if isinstance(paths, pd.DataFrame | IOBase) or not isinstance(paths, Iterable | PathLike):
         raise InputError(f"expected a path or a list of paths, not this {type(paths).__name__}")
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
@@ -57,7 +37,7 @@ def read_series(
     tables = [_read_file(path, options) for path in files]
     table = transformed(stack_runs(tables, [path.stem for path in files]), options)
     table.attrs["summary"] = describe(as_series(table, screen=False))
-    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": given}
+    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": options.given()}
     return table
 
 

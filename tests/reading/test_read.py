@@ -323,5 +323,5 @@ def test_any_input_gives_a_table_or_an_input_error(tmp_path_factory, content, su
 
 
 def test_the_keywords_are_the_reading_options():
-    options = inspect.signature(ReadOptions).parameters
-    assert read_series.__kwdefaults__ == {name: each.default for name, each in options.items()}
+    keywords = inspect.signature(read_series).parameters
+    assert list(keywords) == ["paths", *inspect.signature(ReadOptions).parameters]
