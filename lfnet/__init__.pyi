@@ -1,9 +1,9 @@
 from .api.domain_file import read_domain as read_domain
 from .api.fitting import fit_leaders as fit_leaders
 from .api.fitting import fit_network as fit_network
-from .api.results import LeaderFit as LeaderFit
-from .api.results import NetworkFit as NetworkFit
-from .api.results import load_fit as load_fit
+from .api.fitting import load_fit as load_fit
+from .api.leader_fit import LeaderFit as LeaderFit
+from .api.network_fit import NetworkFit as NetworkFit
 from .errors import InputError as InputError
 from .leaders.domains import Ball as Ball
 from .leaders.domains import Box as Box

@@ -13,6 +13,7 @@ from lfnet.errors import InputError, check_number
 from lfnet.parallel import parallel_map
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.model import Equation, LinearModel
+from lfnet.regression.tables import table
 from lfnet.series.series import Series
 
 LEVEL = 0.9
@@ -36,8 +37,8 @@ class Confidence:
     failed: int
     block: int
     level: float
-    leaders: pd.DataFrame
-    links: pd.DataFrame
+    leaders: pd.DataFrame = table(file="leader_confidence")  # noqa: RUF009
+    links: pd.DataFrame = table(file="link_confidence")  # noqa: RUF009
     filters: pd.DataFrame
     notes: tuple[str, ...] = ()
 

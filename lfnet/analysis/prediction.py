@@ -12,6 +12,7 @@ from lfnet.reading.names import quoted
 from lfnet.reading.prepare import as_frame
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.model import Equation, LinearModel
+from lfnet.regression.tables import table
 from lfnet.series.lagged import usable_rows
 from lfnet.series.series import Series
 
@@ -29,7 +30,7 @@ class HeldOut:
 
     train_rows: int
     test_rows: int
-    errors: pd.DataFrame
+    errors: pd.DataFrame = table(file="held_out")  # noqa: RUF009
     notes: tuple[str, ...] = ()
 
 

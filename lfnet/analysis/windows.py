@@ -15,6 +15,7 @@ from lfnet.reading.prepare import run_labels
 from lfnet.reading.redundant import screened
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.links import LINK_COLUMNS
+from lfnet.regression.tables import table
 from lfnet.series.series import Series
 
 _FAILED = "failed"
@@ -35,10 +36,10 @@ class Timeline:
 
     window: int
     step: int
-    windows: pd.DataFrame
+    windows: pd.DataFrame = table(file="timeline")  # noqa: RUF009
     influence: pd.DataFrame
-    links: pd.DataFrame
-    changes: pd.DataFrame
+    links: pd.DataFrame = table(file="timeline_links")  # noqa: RUF009
+    changes: pd.DataFrame = table(file="timeline_changes")  # noqa: RUF009
     notes: tuple[str, ...] = ()
 
 

@@ -1,9 +1,9 @@
-"""From a user's table to a fit."""
+"""From a user's table, or a saved fit, to a fit."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,10 @@ from typing import Any
 import pandas as pd
 
 from lfnet.analysis.missing import fit_with_gaps, tolerant
-from lfnet.api.results import LeaderFit, NetworkFit, Recipe
+from lfnet.api.fit import Origin, Recipe
+from lfnet.api.leader_fit import LeaderFit
+from lfnet.api.network_fit import NetworkFit
+from lfnet.api.saved import read_saved
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Domain
 from lfnet.leaders.options import LeaderOptions
@@ -21,7 +24,6 @@ from lfnet.options import keywords_of
 from lfnet.reading.prepare import as_series
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.options import FitOptions
-from lfnet.report.findings import Origin
 from lfnet.report.text import listed
 from lfnet.series.describe import describe
 from lfnet.series.series import Series
@@ -58,6 +60,11 @@ def fit_network(data: Any, options: NetworkOptions) -> NetworkFit:
 
     fit = partial(estimate_network, options=options)
     return NetworkFit(**_fitted(data, _series(data, options), fit, options.gaps))
+
+
+def load_fit(path: str | Path) -> LeaderFit | NetworkFit:
+    """Open the folder that `save` or `lfnet fit` wrote, or its `fit.json`."""
+    return read_saved(Path(path), (LeaderFit, NetworkFit))
 
 
 def _series(data: Any, options: FitOptions, screen: bool = True) -> Series:
@@ -108,7 +115,7 @@ def _fitted(
         notes=series.notes,
     )
     return {
-        "estimate": result.estimate,
+        **{each.name: getattr(result.estimate, each.name) for each in fields(result.estimate)},
         "origin": origin,
         "series": result.series,
         "filled": result.filled,

@@ -1,44 +1,32 @@
 """The saved form of a fit: one JSON file with a format version. It holds none of the data."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lfnet.api.plain import table_from_plain, write_json
+from lfnet.api.json_values import from_plain, write_json
 from lfnet.errors import InputError, check_number
-from lfnet.leaders.result import LeaderEstimate, RunnerUp
-from lfnet.network.result import NetworkEstimate
-from lfnet.regression.estimate import Choice, Estimate
-from lfnet.regression.model import Equation, LinearModel
-from lfnet.report.findings import Findings, Origin
-from lfnet.series.sampling import Sampling
+from lfnet.regression.model import LinearModel
 
 FILE_NAME = "fit.json"
 FORMAT, VERSION = "lfnet-fit", 1
 
-Record = TypeVar("Record")
-
-_ESTIMATES = {"leaders": LeaderEstimate, "network": NetworkEstimate}
-_ANALYSES = {
-    "confidence": "lfnet.analysis.bootstrap:Confidence",
-    "timeline": "lfnet.analysis.windows:Timeline",
-    "held_out": "lfnet.analysis.prediction:HeldOut",
-}
+_BESIDE = ("origin", "confidence", "timeline", "held_out")
 
 
-def write_saved(findings: Findings, path: Path) -> None:
-    """Write all of `findings` but the values of its data."""
-    parts = {name: getattr(findings, name) for name in ("origin", "estimate", *_ANALYSES)}
-    write_json({"format": FORMAT, "version": VERSION, "kind": findings.kind, **parts}, path)
+def write_saved(fit: Any, path: Path) -> None:
+    """Write all of a `Fit` but the values of its data."""
+    estimate = {each.name: getattr(fit, each.name) for each in fields(fit.estimate_type)}
+    parts = {"estimate": estimate, **{name: getattr(fit, name) for name in _BESIDE}}
+    write_json({"format": FORMAT, "version": VERSION, "kind": fit.kind, **parts}, path)
 
 
-def read_saved(path: Path) -> dict[str, Any]:
-    """The fields of `Findings` from a saved fit, or from the folder that holds one."""
+def read_saved(path: Path, kinds: Iterable[Any]) -> Any:
+    """A saved fit, or that of a folder, as whichever of the classes `kinds` it was."""
     if path.is_dir():
         path = path / FILE_NAME
     foreign = f"{path} is not a saved fit; give the folder that `lfnet fit` wrote"
@@ -56,54 +44,21 @@ def read_saved(path: Path) -> dict[str, Any]:
             f"version {VERSION}; upgrade lfnet"
         )
     try:
-        return _parts(content)
+        kind = {each.kind: each for each in kinds}[content["kind"]]
+        saved = {name: content[name] for name in _BESIDE} | content["estimate"]
+        fit = from_plain(kind, saved, left_out=("series", "recipe"))
+        _check(fit.model)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(f"{path} is damaged ({error!r:.80}); fit and save again") from None
+    return fit
 
 
-def _parts(content: dict[str, Any]) -> dict[str, Any]:
-    saved = content["estimate"]
-    saved["model"] = _model(saved["model"])
-    saved["choices"] = tuple(Choice(**choice) for choice in saved["choices"])
-    saved["runners_up"] = [RunnerUp(**other) for other in saved.get("runners_up", ())]
-    estimate: Estimate = _record(_ESTIMATES[content["kind"]], saved)
-    if isinstance(estimate, NetworkEstimate):
-        estimate.scores.columns.name = "target"
-    analyses = {
-        name: _record(resolve_name(path), content[name])
-        for name, path in _ANALYSES.items()
-        if content[name] is not None
-    }
-    return {"estimate": estimate, "origin": _record(Origin, content["origin"]), **analyses}
-
-
-def _record(kind: type[Record], saved: dict[str, Any]) -> Record:
-    """A dataclass from its saved fields. One that was not saved takes its default."""
-    values = {}
-    for field in fields(kind):  # type: ignore[arg-type]
-        if field.name in saved:
-            value = saved[field.name]
-            if field.type in (pd.DataFrame, "pd.DataFrame"):
-                value = table_from_plain(value)
-            values[field.name] = tuple(value) if field.name == "notes" else value
-    return kind(**values)
-
-
-def _model(saved: dict[str, Any]) -> LinearModel:
-    names, sampling = tuple(map(str, saved["names"])), saved["sampling"]
-    check_number("stride", sampling["stride"] or 0, 1, whole=True)
-    equations = tuple(_equation(equation, len(names)) for equation in saved["equations"])
-    return LinearModel(
-        names, equations, Sampling(sampling["stride"], tuple(sampling["differenced"]))
-    )
-
-
-def _equation(saved: dict[str, Any], width: int) -> Equation:
-    sources, lags = np.array([saved["sources"], saved["lags"]], dtype=np.intp)
-    coefficients = np.array(saved["coefficients"], dtype=float).reshape(len(lags))
-    columns = np.append(sources, int(saved["target"]))
-    if not np.isin(columns, range(width)).all() or (lags < 0).any():
-        raise ValueError("a column number or a lag is out of range")
-    if not np.isfinite(coefficients).all():
-        raise ValueError("a coefficient is missing")
-    return Equation(int(saved["target"]), sources, lags, coefficients, float(saved["intercept"]))
+def _check(model: LinearModel) -> None:
+    check_number("stride", model.sampling.stride, 1)
+    for equation in model.equations:
+        columns = np.append(equation.sources, equation.target)
+        if not np.isin(columns, range(len(model.names))).all() or (equation.lags < 0).any():
+            raise ValueError("a column number or a lag is out of range")
+        terms = np.array([equation.sources, equation.lags, equation.coefficients])
+        if terms.ndim != 2 or not np.isfinite(terms).all():
+            raise ValueError("a coefficient is missing")

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Container
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +17,7 @@ from lfnet.options import Options, flag, option
 from lfnet.regression.options import FitOptions
 
 if TYPE_CHECKING:
-    from lfnet.api.results import Fit
+    from lfnet.api.fit import Fit
 
 
 class Model(StrEnum):
@@ -78,24 +77,22 @@ def fit(
     # A bad option is refused now, and not after a large file has been read.
     asked, _ = Checks(**checks), options(**either, **own)
 
+    from lfnet.api.fit import file_names
     from lfnet.api.fitting import fit_leaders, fit_network
-    from lfnet.api.outputs import OUTPUTS
     from lfnet.cli.progress import show_progress
     from lfnet.parallel import workers
     from lfnet.reading.read import read_series
-    from lfnet.report.summary import summary
-    from lfnet.writing import check_folder
+    from lfnet.writing import check_folder, new_folder
 
-    folder = out or _new_folder(f"{files[0].stem}-{model}")
-    check_folder(folder, OUTPUTS, files)
+    check_folder(out or Path(), file_names() if out else (), files)
     table = read_series(files, **reading)
     fit_table: Any = fit_leaders if model is Model.LEADERS else fit_network
     with workers(asked.jobs, asked.cluster), show_progress():
         result = asked.applied(fit_table(table, **either, **own))
     try:
-        print(summary(result, command_line=True), flush=True)
+        print(result.summary(command_line=True), flush=True)
     finally:  # a reader such as `head` may close the pipe
-        result.save(folder)
+        folder = result.save(out or new_folder(Path(f"{files[0].stem}-{model}")))
     logging.getLogger("lfnet").info(
         "\nWrote %s, with the tables beside it.", folder / "report.html"
     )
@@ -106,8 +103,3 @@ def _refuse_idle(options: type[Options], given: Container[str], needed: str) -> 
     for each in fields(options):
         if each.name in given:
             raise InputError(f"{flag(each).partition('/')[0]} applies only with {needed}")
-
-
-def _new_folder(name: str) -> Path:
-    candidates = (Path(name if number == 1 else f"{name}-{number}") for number in count(1))
-    return next(folder for folder in candidates if not folder.exists())

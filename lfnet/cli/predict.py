@@ -3,7 +3,7 @@
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,18 +26,17 @@ def predict(
     The files are read and transformed as the fitted ones were, but over all their times.
     """
     from lfnet.analysis.prediction import prediction_errors
-    from lfnet.api.results import load_fit
+    from lfnet.api.fitting import load_fit
     from lfnet.reading.prepare import as_series
     from lfnet.reading.read import read_series
+    from lfnet.regression.tables import with_times
     from lfnet.report.csv import write_csv
-    from lfnet.report.fit_tables import with_times
     from lfnet.report.sections import Section
-    from lfnet.report.summary import section_text
 
     if out is not None and out.exists():
         raise InputError(f"{out} exists already; remove it or choose another --out")
     saved = load_fit(fit)
-    anew = {"start": None, "end": None, "require_columns": "columns" in reading}
+    anew: dict[str, Any] = {"start": None, "end": None, "require_columns": "columns" in reading}
     options = saved.origin.reading | anew | reading
     series = as_series(read_series(files, **options), screen=False)
     predicted = with_times(saved.predict(series))
@@ -48,6 +47,6 @@ def predict(
     logger = logging.getLogger("lfnet")
     for note in series.notes:
         logger.info(note)
-    errors = prediction_errors(saved.estimate.model, series)
+    errors = prediction_errors(saved.model, series)
     if len(errors):
-        logger.info(section_text(Section("Error on this data", table=errors)))
+        logger.info(str(Section("Error on this data", table=errors)))

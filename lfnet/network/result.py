@@ -5,6 +5,18 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lfnet.regression.estimate import Estimate
+from lfnet.regression.tables import table
+
+
+def _levels(inputs: pd.DataFrame) -> pd.DataFrame:
+    """Each input's level, where it changes."""
+    columns, rows = inputs.ne(inputs.shift()).to_numpy().T.nonzero()
+    levels = {"signal": inputs.columns[columns], "time": inputs.index[rows]}
+    return pd.DataFrame(levels | {"level": inputs.to_numpy()[rows, columns]})
+
+
+def _pairs(links: pd.DataFrame) -> pd.DataFrame:
+    return links[["source", "target", "strength"]].set_axis(["signal", "with", "strength"], axis=1)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -21,9 +33,17 @@ class NetworkEstimate(Estimate):
         They have no direction, and each pair is listed once.
     """
 
-    scores: pd.DataFrame
-    inputs: pd.DataFrame
-    events: pd.DataFrame
-    minor_events: pd.DataFrame
-    weak_links: pd.DataFrame
-    same_time_links: pd.DataFrame
+    scores: pd.DataFrame = table(written=lambda scores: scores.reset_index(allow_duplicates=True))  # noqa: RUF009
+    inputs: pd.DataFrame = table(written=_levels)  # noqa: RUF009
+    weak_links: pd.DataFrame = table("Weak links", "Real, but they add little.")  # noqa: RUF009
+    same_time_links: pd.DataFrame = table(  # noqa: RUF009
+        "Moving together",
+        "These pairs move within one sample, so the data cannot give a direction.",
+        shown=_pairs,
+    )
+    events: pd.DataFrame = table(  # noqa: RUF009
+        "Events",
+        "Lasting jumps in a signal's input, which no other signal explains.",
+        shown=lambda events: events.sort_values("time", kind="stable"),
+    )
+    minor_events: pd.DataFrame = table("Minor events", "Real, but small.")  # noqa: RUF009

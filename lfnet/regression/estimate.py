@@ -6,6 +6,7 @@ from typing import TypeVar
 import pandas as pd
 
 from lfnet.regression.model import LinearModel
+from lfnet.regression.tables import derived, table
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Estimate:
     """A fitted graph.
 
     edges: the directed, established links (`source`, `target`, `strength`, `lag`).
+    choices: each setting that the fit used, with the reason.
+    notes: what was left out, repaired or doubtful, as sentences.
     explained: the share of each modelled signal's variance that the fit accounts for.
     status: `optimal` only when proven, `feasible` for a heuristic's answer, `converged` for a
         search or iteration that settled, or the limit that ended it (`time_limit`,
@@ -30,7 +33,7 @@ class Estimate:
 
     method: str
     model: LinearModel
-    edges: pd.DataFrame
+    edges: pd.DataFrame = table()  # noqa: RUF009
     explained: dict[str, float]
     status: str
     choices: tuple[Choice, ...] = ()
@@ -41,7 +44,7 @@ class Estimate:
         """The filters' longest delay, in samples after any stride."""
         return next(int(choice.value) for choice in self.choices if choice.name == "order")
 
-    @property
+    @derived()
     def filters(self) -> pd.DataFrame:
         """Every coefficient (`source`, `target`, `lag`, `coefficient`), in the data's units."""
         return self.model.filter_table()

@@ -37,13 +37,17 @@ def significant(value: float, digits: int) -> str:
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first `stubs` columns name the rows and are set left. The rest are set right."""
+    """The first `stubs` columns name the rows. They and `texts` are set left, the rest right."""
 
     caption: str
     header: list[str]
     body: list[list[str]]
     stubs: int
     notes: list[str]
+    texts: tuple[int, ...] = ()
+
+    def left(self, column: int) -> bool:
+        return column < self.stubs or column in self.texts
 
     def plain(self, width: int) -> str:
         """Columns that do not fit in `width` continue below, behind the same stubs."""
@@ -54,7 +58,9 @@ class TextTable:
             if not blocks or cell_len(f"{blocks[-1][0]}  {column[0]}") > width:
                 blocks.append(stubs)
             blocks[-1] = list(map("  ".join, zip(blocks[-1], column, strict=True)))
-        parts = ["\n".join(line.rstrip() for line in block) for block in blocks]
+        parts = [
+            "\n".join(line.rstrip()[2 * (not self.stubs) :] for line in block) for block in blocks
+        ]
         return "\n\n".join([printable(self.caption), *parts, *self.notes])
 
     def markdown(self) -> str:
@@ -89,7 +95,7 @@ class TextTable:
 
         def padded(position: int, cell: str) -> str:
             space = " " * (widths[position] - cell_len(cell))
-            return cell + space if position < self.stubs else space + cell
+            return cell + space if self.left(position) else space + cell
 
         return [[padded(*item) for item in enumerate(row)] for row in rows]
 

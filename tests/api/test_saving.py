@@ -1,4 +1,5 @@
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lfnet
-from lfnet.api import outputs
-from lfnet.api.outputs import OUTPUTS
-from lfnet.api.plain import table_from_plain, to_plain
-from lfnet.report.fit_tables import fit_tables
+from lfnet.api.fit import file_names
+from lfnet.api.json_values import from_plain, table_from_plain, to_plain
+from lfnet.arrays import Floats
 from lfnet.writing import replacing
 from tests.planted import links, pair
 
@@ -32,7 +32,7 @@ def test_a_loaded_fit_is_the_saved_one(fit, tmp_path):
     assert repr(loaded) == repr(saved)
     pd.testing.assert_frame_equal(loaded.predict(table), saved.predict(table), check_exact=True)
     first, second = contents(tmp_path / "first"), contents(loaded.save(tmp_path / "second"))
-    assert {name for name in first if not name.startswith(".")} <= set(OUTPUTS)
+    assert {name for name in first if not name.startswith(".")} <= set(file_names())
     assert all(first[name] == second[name] for name in second if name.endswith(".csv"))
     with pytest.raises(lfnet.InputError, match="does not hold its data"):
         loaded.with_bootstrap(3)
@@ -66,6 +66,31 @@ def test_a_bad_saved_fit_gets_a_message(change, message, tmp_path):
         lfnet.load_fit(tmp_path)
 
 
+@dataclass(frozen=True)
+class Wave:
+    period: float
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Ramp:
+    ends: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Terms:
+    name: str
+    parts: tuple[Wave | Ramp, ...] = ()
+    bound: float | None = None
+
+
+def test_any_dataclass_survives_json_and_new_fields_take_their_defaults():
+    terms = Terms("a", (Ramp((-np.inf, 1.0)), Wave(np.nan, np.array([[1.0, np.nan]]))))
+    restored = from_plain(Terms, json.loads(json.dumps(to_plain(terms), allow_nan=False)))
+    assert repr(restored) == repr(terms)
+    assert from_plain(Terms, {"name": "a"}) == Terms("a")
+
+
 @given(
     st.lists(st.tuples(st.floats(allow_infinity=False), st.text(), st.integers(1, 9)), min_size=1)
 )
@@ -94,7 +119,7 @@ def test_times_survive_json(times):
 def test_a_wide_table_of_two_runs_is_filled_quietly():
     runs = list(np.random.default_rng(0).normal(size=(2, 40, 110)))
     runs[1][5, 3] = np.nan
-    mask = fit_tables(lfnet.fit_leaders(runs, order=1))["filled_mask"]
+    mask = lfnet.fit_leaders(runs, order=1).tables()["filled_mask"]
     assert mask.loc[mask["3"] == 1, ["time", "run"]].astype(int).to_numpy().tolist() == [[5, 2]]
 
 
@@ -113,7 +138,7 @@ def test_a_failure_while_writing_keeps_the_earlier_fit(tmp_path, monkeypatch):
     with replacing(tmp_path) as scratch:
         (scratch / "edges.csv").write_text("earlier")
     before = contents(tmp_path)
-    monkeypatch.setattr(outputs, "write_graphml", full_disk)
+    monkeypatch.setattr("lfnet.report.graphs.graphml.write_graphml", full_disk)
     with pytest.raises(OSError, match="No space"):
         lfnet.fit_leaders(pair()).save(tmp_path)
     assert contents(tmp_path) == before

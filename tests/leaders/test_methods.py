@@ -131,13 +131,13 @@ def test_filters_and_intercepts_are_in_the_datas_units(samples):
     fit = lfnet.fit_leaders(table, order=2, max_leaders=1, target="b", method="exact")
     assert fit.edges[["source", "target", "lag"]].to_numpy().tolist() == [["a", "b", 2]]
     np.testing.assert_allclose(fit.filters["coefficient"], [0, 0, 0.8], atol=1e-6)
-    assert fit.estimate.model.equations[0].intercept == pytest.approx(7 - 0.8e4)
+    assert fit.model.equations[0].intercept == pytest.approx(7 - 0.8e4)
 
 
 def test_the_default_fit_supplies_what_a_method_is_not_told():
     sample, _ = paper_data(0, "shared", 0.5, signals=12, leaders=2, samples=200)
     fit = lfnet.fit_leaders(sample.series, method="exact")
-    assert (fit.leaders, fit.estimate.order) == (sample.leaders, 2)
+    assert (fit.leaders, fit.order) == (sample.leaders, 2)
 
 
 @pytest.mark.parametrize(

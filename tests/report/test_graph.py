@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import lfnet
-from lfnet.report.fit_figures import timeline_figure
-from lfnet.report.fit_graph import MOST_NODES
-from lfnet.report.layout import HALF_HEIGHT, arrange, columns
+from lfnet.report.figures import timeline_figure
+from lfnet.report.graphs.layout import HALF_HEIGHT, arrange, columns
+from lfnet.report.graphs.of_fits import MOST_NODES
 from tests.planted import pair
 
 

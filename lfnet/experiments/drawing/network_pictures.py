@@ -17,8 +17,8 @@ from lfnet.experiments.drawing.looks import looks
 from lfnet.experiments.drawing.selection import NothingToDraw, Selection, Vocabulary, as_text
 from lfnet.experiments.studies.network_metrics import pairs
 from lfnet.experiments.study import Picture
-from lfnet.report.graph import draw_graph
-from lfnet.report.layout import arrange, ring
+from lfnet.report.graphs.draw import draw_graph
+from lfnet.report.graphs.layout import arrange, ring
 from lfnet.report.style import FAINT, GREY, INK, PALETTE, new_figure, plain, styled
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.report.layout import HALF_HEIGHT, Layout
+from lfnet.report.graphs.layout import HALF_HEIGHT, Layout
 
 _BENDS = np.array([0.08, -0.08, 0.16, -0.16, 0.25, -0.25, 0.35, -0.35, 0.48, -0.48])
 _STRAIGHT_END = 44

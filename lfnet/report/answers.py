@@ -8,15 +8,10 @@ from lfnet.regression.estimate import Estimate
 from lfnet.report.text import counted, listed, percent, printable
 
 
-def answer(estimate: Estimate) -> str:
+def leader_answer(estimate: LeaderEstimate) -> str:
     """Who leads whom, at what lag and how well; or that no signal does."""
-    if isinstance(estimate, LeaderEstimate):
-        return _leader_answer(estimate) if estimate.leaders else _no_leader_answer(estimate)
-    assert isinstance(estimate, NetworkEstimate)
-    return _network_answer(estimate)
-
-
-def _leader_answer(estimate: LeaderEstimate) -> str:
+    if not estimate.leaders:
+        return _no_leader_answer(estimate)
     edges = estimate.edges[estimate.edges["source"].isin(estimate.leaders)]
     sources = set(edges["source"])
     names = [name for name in estimate.leaders if name in sources] or estimate.leaders
@@ -52,7 +47,7 @@ def _no_leader_answer(estimate: LeaderEstimate) -> str:
     return f"No leader: {moving} move together, with no evidence of which comes first."
 
 
-def _network_answer(estimate: NetworkEstimate) -> str:
+def network_answer(estimate: NetworkEstimate) -> str:
     edges = estimate.edges
     clauses = ["No directed link"]
     if len(edges):

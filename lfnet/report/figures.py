@@ -1,25 +1,22 @@
 """The figures of a fit's page, other than its graph."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from lfnet.analysis.bootstrap import LEVEL, Confidence
+from lfnet.analysis.windows import Timeline
 from lfnet.arrays import Ints
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
-from lfnet.report.findings import Findings
-from lfnet.report.sections import SURE
+from lfnet.regression.estimate import Estimate
+from lfnet.report.checks import SURE
+from lfnet.report.sections import Section
 from lfnet.report.style import FAINT, GREY, PALETTE, new_figure, plain, styled
 from lfnet.report.text import percent
 from lfnet.series.series import Series
-
-if TYPE_CHECKING:
-    from lfnet.analysis.bootstrap import Confidence
-    from lfnet.analysis.windows import Timeline
 
 _WIDTH = 10.0
 _MOST_FILTERS = 4
@@ -29,17 +26,17 @@ _MOST_ROWS = 25
 
 
 @styled()
-def filter_figure(findings: Findings) -> Figure | None:
+def filter_figure(estimate: Estimate, signals: dict[str, list[str]]) -> Figure | None:
     """The taps of the strongest links, with their intervals if there was a bootstrap."""
-    filters, signals = findings.filters, findings.origin.signals
-    strongest = findings.edges.sort_values("strength", ascending=False).head(_MOST_FILTERS)
+    filters = estimate.filters
+    strongest = estimate.edges.sort_values("strength", ascending=False).head(_MOST_FILTERS)
     chosen = []
     for source, target in zip(strongest["source"], strongest["target"], strict=True):
         mine = filters["source"].isin(signals[source]) & filters["target"].isin(signals[target])
         chosen += list(filters[mine].groupby(["source", "target"], sort=False))
     if not chosen:
         return None
-    stride = findings.estimate.model.sampling.stride
+    stride = estimate.model.sampling.stride
     lags = range(0, max(taps["lag"].max() for _, taps in chosen) + 1, stride)
     figure, panels = _panels(1, _MOST_FILTERS, height=1.5, count=len(chosen))
     for axes, ((source, target), taps) in zip(panels, chosen, strict=False):
@@ -54,11 +51,10 @@ def filter_figure(findings: Findings) -> Figure | None:
 
 
 @styled()
-def trace_figure(findings: Findings, sampled: Series) -> Figure | None:
+def trace_figure(estimate: Estimate, sampled: Series) -> Figure | None:
     """The fit over the data, for the best, the middle and the worst follower."""
-    estimate = findings.estimate
     followers = sorted(
-        dict.fromkeys(estimate.edges["target"]) or estimate.explained,
+        dict.fromkeys(estimate.edges["target"]) or estimate.explained.keys(),
         key=lambda name: -estimate.explained[name],
     )
     if not followers:
@@ -115,7 +111,7 @@ def input_figure(estimate: NetworkEstimate) -> Figure | None:
 
 
 @styled()
-def confidence_figure(confidence: "Confidence") -> Figure | None:
+def confidence_figure(confidence: Confidence) -> Figure | None:
     """The most frequent leaders, or links."""
     if len(confidence.leaders):
         found = confidence.leaders.nlargest(_MOST_ROWS, "frequency")
@@ -135,7 +131,7 @@ def confidence_figure(confidence: "Confidence") -> Figure | None:
 
 
 @styled()
-def timeline_figure(timeline: "Timeline") -> Figure | None:
+def timeline_figure(timeline: Timeline) -> Figure | None:
     """A band for each signal that leads in some window, darker where it drives more."""
     influence = timeline.influence.fillna(0)
     totals = influence.sum()
@@ -184,3 +180,21 @@ def _plottable(times: pd.Index) -> np.ndarray:
     if times.dtype.kind in "iufM" and times.is_monotonic_increasing and times.is_unique:
         return times.to_numpy()
     return np.arange(len(times))
+
+
+def figure_sections(estimate: Estimate) -> list[Section]:
+    """The sections that consist of a figure."""
+    filters = "The coefficients of the strongest links against lag, in the data's own units."
+    if "lower" in estimate.filters:
+        filters += f" Orange lines are {LEVEL:.0%} intervals."
+    traces = "The data (grey) and the fit (blue) for the best, middle and worst explained signal, "
+    traces += "over the latest samples."
+    sampling = estimate.model.sampling
+    if sampling.stride > 1:
+        traces += f" Each point is the mean of {sampling.stride} samples."
+    if sampling.differenced:
+        traces += " Differenced signals are shown as changes from one point to the next."
+    return [
+        Section("Filters", table=estimate.filters, guide=filters),
+        Section("Fit against data", guide=traces),
+    ]

@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
-from lfnet.report.findings import Findings
-from lfnet.report.graph import draw_graph
-from lfnet.report.layout import Layout, arrange, columns, rows
+from lfnet.report.graphs.draw import draw_graph
+from lfnet.report.graphs.layout import Layout, arrange, columns, rows
 from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled
 from lfnet.report.text import counted, listed
 
@@ -24,7 +23,7 @@ _FEW_LINKS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class _Drawing:
+class Drawing:
     layout: Layout
     links: pd.DataFrame
     highlight: dict[str, str]
@@ -32,9 +31,8 @@ class _Drawing:
 
 
 @styled()
-def graph_figure(findings: Findings) -> Figure:
+def graph_figure(drawing: Drawing) -> Figure:
     """The graph at its natural size, above a caption that says how to read it."""
-    drawing = _drawing(findings)
     width, height = np.ptp(drawing.layout.bounds, axis=0) / 72
     zoom = np.clip(min(7 / width, 5 / height), 1, 1.35)
     width, height = max(zoom * width, 6), zoom * height
@@ -48,17 +46,10 @@ def graph_figure(findings: Findings) -> Figure:
     return figure
 
 
-def _drawing(findings: Findings) -> _Drawing:
-    estimate, signals = findings.estimate, list(findings.origin.signals)
-    if isinstance(estimate, NetworkEstimate):
-        return _network(estimate, signals)
-    assert isinstance(estimate, LeaderEstimate)
-    led = estimate.edges["source"].isin(estimate.leaders).any()
-    return _leaders(estimate) if led else _groups(estimate, signals)
-
-
-def _leaders(estimate: LeaderEstimate) -> _Drawing:
+def leader_drawing(estimate: LeaderEstimate, signals: list[str]) -> Drawing:
     """Each follower stands near its strongest leader, whose link is the bold one."""
+    if not estimate.edges["source"].isin(estimate.leaders).any():
+        return _groups(estimate, signals)
     links = estimate.edges.sort_values("strength", ascending=False, kind="stable")
     others = ~links["source"].isin(estimate.leaders)  # a relaxation keeps every source
     links = links[~others]
@@ -92,10 +83,10 @@ def _leaders(estimate: LeaderEstimate) -> _Drawing:
         caption.append(f"Further down a chain: {listed(estimate.indirect)}.")
     if estimate.independent:
         caption.append(f"Independent: {listed(estimate.independent)}.")
-    return _Drawing(layout, links, colours, caption)
+    return Drawing(layout, links, colours, caption)
 
 
-def _groups(estimate: LeaderEstimate, signals: list[str]) -> _Drawing:
+def _groups(estimate: LeaderEstimate, signals: list[str]) -> Drawing:
     """Without links, there are only the groups that move together to show."""
     groups = [[leader] for leader in estimate.leaders] + estimate.together
     colours = {name: colour for group, colour in zip(groups, cycle(PALETTE)) for name in group}
@@ -105,10 +96,10 @@ def _groups(estimate: LeaderEstimate, signals: list[str]) -> _Drawing:
         caption.append("Signals of one colour move together, in no known order.")
     if len(nodes) < len(signals):
         caption.append(f"Of {len(signals):,} signals, {len(nodes)} are drawn.")
-    return _Drawing(rows(nodes), estimate.edges[:0], colours, caption)
+    return Drawing(rows(nodes), estimate.edges[:0], colours, caption)
 
 
-def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
+def network_drawing(estimate: NetworkEstimate, signals: list[str]) -> Drawing:
     """Links enter strongest first, and by kind, until the picture is full."""
     directed = estimate.edges.sort_values("strength", ascending=False, kind="stable")
     pairs = estimate.same_time_links.assign(dashed=True, directed=False)
@@ -148,7 +139,7 @@ def _network(estimate: NetworkEstimate, signals: list[str]) -> _Drawing:
         ),
     }
     layout = arrange(nodes or signals[:MOST_NODES], links[bold])
-    return _Drawing(layout, links, hubs, [hint for hint, applies in hints.items() if applies])
+    return Drawing(layout, links, hubs, [hint for hint, applies in hints.items() if applies])
 
 
 def _lags(links: pd.DataFrame, wanted: np.ndarray, word: str = "lag ") -> list[str]:

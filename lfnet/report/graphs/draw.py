@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 
-from lfnet.report.layout import HALF_HEIGHT, LABEL_LETTERS, LABEL_SIZE, Layout
-from lfnet.report.routes import arrowheads, clear_spots, dodging_curves, sideways_curves
+from lfnet.report.graphs.layout import HALF_HEIGHT, LABEL_LETTERS, LABEL_SIZE, Layout
+from lfnet.report.graphs.routes import arrowheads, clear_spots, dodging_curves, sideways_curves
 from lfnet.report.style import FAINT, INK, plain
 
 _DEFAULTS = {

@@ -2,20 +2,24 @@
 
 import json
 import math
-from dataclasses import fields, is_dataclass
+from collections.abc import Container
+from dataclasses import MISSING, fields, is_dataclass
 from datetime import timezone
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
+from lfnet.arrays import Floats, Ints, Mask
+
 _KINDS = {"f": "number", "i": "integer", "u": "integer", "M": "time", "m": "duration"}
 
 
 def write_json(content: Any, path: Path, indent: int | None = None) -> None:
-    """Write strict JSON: a number that is not finite becomes `null`."""
+    """Write strict JSON: NaN becomes `null`, and infinity the text `inf`."""
     text = json.dumps(to_plain(content), indent=indent, ensure_ascii=False, allow_nan=False)
     path.write_text(text + "\n", encoding="utf-8")
 
@@ -26,10 +30,10 @@ def to_plain(value: Any) -> Any:
         exact = value.dtype.kind in "biu" or (value.dtype.kind == "f" and np.isfinite(value).all())
         return value.tolist() if exact else to_plain(value.tolist())
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
     if isinstance(value, list | tuple):
         return [to_plain(item) for item in value]
-    if isinstance(value, dict):
+    if isinstance(value, dict | pd.Series):
         return {key: to_plain(item) for key, item in value.items()}
     if isinstance(value, pd.DataFrame):
         columns = [_plain_column(value.iloc[:, place]) for place in range(value.shape[1])]
@@ -37,6 +41,44 @@ def to_plain(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
     return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def from_plain(kind: type, plain: Any, left_out: Container[str] = ()) -> Any:
+    """The inverse of `to_plain` for a dataclass. A field that was not saved takes its default."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(_validating(kind, left_out)).validate_python(plain)
+
+
+def _validating(kind: Any, left_out: Container[str] = ()) -> Any:
+    """The type with which pydantic makes a `kind` of plain values."""
+    from pydantic import AfterValidator, BeforeValidator, PlainValidator, create_model
+
+    if kind is pd.DataFrame:
+        return Annotated[Any, PlainValidator(table_from_plain)]
+    if dtype := {Floats: float, Ints: np.intp, Mask: bool}.get(kind):
+        return Annotated[Any, PlainValidator(lambda values: np.array(values, dtype))]
+    if kind is float:
+        return Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = get_type_hints(kind)
+        keys: dict[str, Any] = {
+            each.name: (_validating(hints[each.name]), ... if _required(each) else None)
+            for each in fields(kind)
+            if each.init and each.name not in left_out
+        }
+        made = AfterValidator(lambda got: kind(**{k: vars(got)[k] for k in got.model_fields_set}))
+        return Annotated[create_model(kind.__name__, **keys), made]
+    origin, members = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return Union[tuple(each if each is float else _validating(each) for each in members)]  # noqa: UP007
+    return origin[tuple(map(_validating, members))] if origin not in (None, Literal) else kind
+
+
+def _required(declared: Any) -> bool:
+    """A table is, unless it has a default of its own or may be None."""
+    absent = declared.default is MISSING or declared.type is pd.DataFrame
+    return absent and declared.default_factory is MISSING
 
 
 def table_from_plain(table: dict[str, Any]) -> pd.DataFrame:
