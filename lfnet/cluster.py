@@ -1,23 +1,24 @@
-"""joblib's dask back end, adapted to clusters whose workers come and go."""
+"""Tasks on a dask cluster, whose workers may come and go."""
 
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from distributed import Client
-from joblib._dask import DaskDistributedBackend
+from distributed import Client, as_completed
 
 from lfnet.errors import InputError
 
-# joblib asks for the size of the cluster once, and keeps twice as many batches under way.
-_FEWEST_SLOTS = 64
+# Work stays queued for workers that join later, and tells an adaptive cluster to start them.
+_FEWEST_QUEUED = 128
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Client]:
-    """A client of the scheduler at `address`, once that has a worker."""
+    """A client of the scheduler at `address`."""
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
@@ -28,7 +29,6 @@ def connected(address: str) -> Iterator[Client]:
     with client:
         if not client.nthreads():
             logging.getLogger("lfnet").info("Waiting for the cluster's first worker.")
-            client.wait_for_workers(1)
         try:
             yield client
         except CancelledError:
@@ -38,30 +38,19 @@ def connected(address: str) -> Iterator[Client]:
             raise ConnectionError(f"lost the dask scheduler at {address}; run again") from None
 
 
-class Backend(DaskDistributedBackend):
-    """As `parallel_config("dask")` gives it, a cluster of one worker is passed over for this
-    process, and a task that dask gives up on hangs. The overrides are of joblib's public methods.
-    """
+def as_finished(
+    client: Client, function: Callable[[Any], Any], items: Iterable[Any]
+) -> Iterator[Any]:
+    """`function` of each item, in any order. Items are drawn only as they are needed."""
+    # A bound item travels inside its task, where dask does not search it for keys and futures.
+    futures = (client.submit(partial(function, item), pure=False) for item in items)
+    queued = as_completed(loop=client.loop)
 
-    def __init__(self, client: Any) -> None:
-        super().__init__(client=client, wait_for_workers_timeout=0)
-        self._threads = max(super().effective_n_jobs(-1), 1)
+    def top_up() -> None:
+        wanted = max(_FEWEST_QUEUED, 2 * sum(client.nthreads().values()))
+        queued.update(list(islice(futures, max(wanted - queued.count(), 0))))
 
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        """Leave work queued for workers that join later, as those of a batch system do."""
-        return max(self._threads, _FEWEST_SLOTS)
-
-    def batch_completed(self, batch_size: int, duration: float) -> None:
-        """Size batches by their own work, and not by their wait in that longer queue."""
-        super().batch_completed(batch_size, duration * min(self._threads / _FEWEST_SLOTS, 1))
-
-    def submit(self, func: Any, callback: Callable[[Any], None]) -> Future[Any]:
-        """Pass on the error when dask gives up on a task, which joblib would await for ever."""
-
-        def pass_on(done: Future[Any]) -> None:
-            if error := done.exception():
-                callback(error)
-
-        future = super().submit(func, callback)
-        future.add_done_callback(pass_on)
-        return future
+    top_up()
+    for finished in queued.batches():
+        yield from client.gather(finished)
+        top_up()

@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 Listener = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 _SECONDS_BEFORE_WORKERS = 1.0  # about what it costs to start them
+_MOST_CHUNKS = 512  # on a cluster, each carries a copy of the function and its data
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def parallel_map(
     and spares a short job the cost of starting workers.
     """
     tasks, pool = list(items), _pool.get()
-    results: list[Result] = []
+    results: dict[int, Result] = {}
     with progress(label, len(tasks)) as advance:
         if pool.client is None:
             handover = time.monotonic() + _SECONDS_BEFORE_WORKERS
@@ -88,13 +89,16 @@ def parallel_map(
                 for position, item in enumerate(tasks):
                     if pool.jobs > 1 and position < len(tasks) - 1 and time.monotonic() > handover:
                         break
-                    results.append(function(item))
+                    results[position] = function(item)
                     advance()
-        if rest := tasks[len(results) :]:
-            for result in _spread(pool, "loky", "generator", partial(_run_alone, function), rest):
-                results.append(result)
+        rest = list(enumerate(tasks))[len(results) :]
+        size = len(rest) // _MOST_CHUNKS + 1 if pool.client else 1
+        chunks = [rest[start : start + size] for start in range(0, len(rest), size)]
+        for chunk in _spread("loky", partial(_run_alone, function), chunks) if chunks else []:
+            for position, result in chunk:
+                results[position] = result
                 advance()
-    return results
+    return [results[position] for position in range(len(tasks))]
 
 
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -102,21 +106,17 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
     Items are drawn only as they are needed. Without a cluster each job is a thread.
     """
-    return _spread(_pool.get(), "threading", "generator_unordered", function, items)
+    return _spread("threading", function, items)
 
 
-def _spread(
-    pool: _Pool, local: str, order: str, function: Callable[[Item], Result], items: Iterable[Item]
-) -> Iterator[Result]:
-    if pool.client is None:
-        run = Parallel(pool.jobs, backend=local, return_as=order)
-    else:
-        from lfnet.cluster import Backend
+def _spread(backend: str, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    pool = _pool.get()
+    if pool.client:
+        from lfnet.cluster import as_finished
 
-        run = Parallel(-1, backend=Backend(pool.client), return_as=order)
-    # Bound items travel inside their task. As arguments, large ones would be stored on a single
-    # dask worker and be lost with it.
-    return run(delayed(partial(function, item))() for item in items)
+        return as_finished(pool.client, function, items)
+    run = Parallel(pool.jobs, backend=backend, return_as="generator_unordered")
+    return run(map(delayed(function), items))
 
 
 @contextmanager
@@ -125,9 +125,11 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
+def _run_alone(
+    function: Callable[[Item], Result], chunk: list[tuple[int, Item]]
+) -> list[tuple[int, Result]]:
     with _alone():
-        return function(item)
+        return [(position, function(item)) for position, item in chunk]
 
 
 def _connect(address: str) -> AbstractContextManager[Any]:

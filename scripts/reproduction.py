@@ -23,7 +23,7 @@ import jinja2
 import pandas as pd
 
 from lfnet.errors import InputError
-from lfnet.experiments.results.summaries import open_results
+from lfnet.experiments.results.reader import open_results
 from lfnet.report.typeset import significant
 
 ROOT = Path(__file__).parents[1]

@@ -11,7 +11,7 @@ import typer
 from lfnet.errors import InputError
 
 if TYPE_CHECKING:
-    from lfnet.experiments.results.summaries import Results
+    from lfnet.experiments.results.reader import Results
 
 _log = logging.getLogger("lfnet")
 _MOST_LINES = 80
@@ -21,13 +21,15 @@ def _option(help: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=help, show_default=False, **details)
 
 
-Spec = Annotated[str, typer.Argument(metavar="SPEC", help="A YAML file, or a bundled spec's name.")]
+SpecName = Annotated[
+    str, typer.Argument(metavar="SPEC", help="A YAML file, or a bundled spec's name.")
+]
 Out = Annotated[Path | None, _option("The output folder; by default out/NAME.", metavar="DIR")]
 Set = Annotated[
     list[str] | None,
     _option("Change a key, as in data.samples=50. Repeatable.", "--set", metavar="KEY=VALUE"),
 ]
-Plugin = Annotated[
+PluginFiles = Annotated[
     list[Path] | None,
     _option("A Python file with generators or methods of your own.", metavar="FILE"),
 ]
@@ -35,7 +37,7 @@ Plugin = Annotated[
 
 def _command(sweep: bool, summary: str) -> Any:
     def command(
-        spec: Spec,
+        spec: SpecName,
         out: Out = None,
         trials: Annotated[int | None, _option("Trials at each point.", metavar="N", min=1)] = None,
         settings: Set = None,
@@ -53,15 +55,15 @@ def _command(sweep: bool, summary: str) -> Any:
             float | None,
             _option("Memory to allow; by default this machine's.", metavar="GB", min=0),
         ] = None,
-        plugin: Plugin = None,
+        plugin: PluginFiles = None,
         fresh: Annotated[bool, _option("Compute stored results again.", "--fresh")] = False,
         skip_missing: Annotated[
             bool, _option("Succeed, with a note, if public data cannot be had.", "--skip-missing")
         ] = False,
     ) -> None:
         from lfnet.cli.progress import show_progress
+        from lfnet.experiments.planning.loading import load_plan
         from lfnet.experiments.running.runner import affordable_jobs, run_plan
-        from lfnet.experiments.specs.loading import load_plan
         from lfnet.experiments.study import Unavailable
         from lfnet.parallel import workers
 
@@ -99,7 +101,7 @@ sweep = _command(True, "Run every point of a spec's grid. Running it again resum
 def plot(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output folder.")]) -> None:
     """Draw an experiment's figures and tables again, from its CSV files."""
     from lfnet.experiments.drawing.publish import publish
-    from lfnet.experiments.results.summaries import open_results
+    from lfnet.experiments.results.reader import open_results
 
     with open_results(folder) as results:
         publish(results, folder)
@@ -107,23 +109,23 @@ def plot(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output f
 
 
 def simulate(
-    spec: Spec,
+    spec: SpecName,
     out: Annotated[
         Path | None, _option("The output folder; by default out/NAME-data.", metavar="DIR")
     ] = None,
     trial: Annotated[int, _option("The trial to write; by default 0.", metavar="N", min=0)] = 0,
     settings: Set = None,
-    plugin: Plugin = None,
+    plugin: PluginFiles = None,
 ) -> None:
     """Write one data set of a spec's base point, as series.csv and truth.csv."""
+    from lfnet.experiments.planning.loading import load_plan
     from lfnet.experiments.running.runner import affordable_jobs
-    from lfnet.experiments.specs.loading import load_plan
     from lfnet.experiments.studies.sample_files import write_sample
 
     plan = load_plan(spec, sweep=False, settings=_pairs("--set", settings), plugins=plugin or [])
     affordable_jobs(plan, 1, None)
     folder = out or Path("out", f"{plan.spec.name}-data")
-    for path in write_sample(plan.arms[0].recipe.sample(trial), folder):
+    for path in write_sample(plan.arms[0].setup.sample(trial), folder):
         print(path)
 
 

@@ -32,7 +32,7 @@ def list_names() -> None:
 
 def schema() -> None:
     """Print the JSON Schema of a spec, for editors."""
-    from lfnet.experiments.specs.schema import spec_schema
+    from lfnet.experiments.planning.schema import spec_schema
 
     print(json.dumps(spec_schema(), indent=1))
 

@@ -40,7 +40,7 @@ GENERATORS = Registry(
 RECORDINGS = Registry(
     "source of data",
     file=_entry("studies.sample_files:DataFile", "A table on disk"),
-    dataset=_entry("studies.datasets.recording:PublicData", "A public data set, by name"),
+    dataset=_entry("studies.datasets.public_data:PublicData", "A public data set, by name"),
 )
 
 # `figures: [{kind: NAME}]`, each a `Picture`.

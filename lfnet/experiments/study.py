@@ -1,4 +1,4 @@
-"""How a kind of problem, a source of data or a kind of figure plugs into the runner.
+"""How a kind of problem or a source of data plugs into the runner.
 
 Each is a subclass of one of the classes here, and one line in a table of `catalog.py`. The
 fields of a `Settings` subclass are the keys that a spec may give.
@@ -8,24 +8,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from lfnet.errors import InputError
 from lfnet.registry import Registry
 from lfnet.series.series import Series
 from lfnet.settings import Settings
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from lfnet.experiments.drawing.selection import Vocabulary
-    from lfnet.experiments.results.summaries import Results
-
 FILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
 
 class DomainSettings(Settings):
@@ -133,22 +134,8 @@ class Study(ABC):
 
     @abstractmethod
     def run(self, method: Any, sample: Sample, reference: Outcome | None) -> Any:
-        """Apply the method. This call alone is timed, and repeated if it had to compile."""
+        """Apply the method. This call alone is timed."""
 
     @abstractmethod
     def score(self, method: Any, sample: Sample, answer: Any, reference: Outcome | None) -> Outcome:
         """Judge what `run` returned."""
-
-
-class Picture(Settings, ABC):
-    """An entry of `figures:`, saved as NAME.png and NAME.pdf."""
-
-    name: str | None = Field(None, pattern=FILE_NAME)
-    caption: str = ""
-
-    def check(self, vocabulary: "Vocabulary") -> None:
-        """Raise `InputError`, before any work starts, if this names what the spec lacks."""
-
-    @abstractmethod
-    def draw(self, results: "Results") -> "Figure":
-        """Draw from `results.summary`, `.trials` and `.detail(NAME)`, which are the CSVs."""

@@ -9,8 +9,9 @@ import pytest
 
 from lfnet.cli.app import main
 from lfnet.experiments.drawing.looks import looks
-from lfnet.experiments.results.summaries import open_results
-from lfnet.experiments.specs.loading import load_plan
+from lfnet.experiments.drawing.publish import named_outputs
+from lfnet.experiments.planning.loading import load_plan
+from lfnet.experiments.results.reader import open_results
 from lfnet.leaders.options import METHODS, SOLVERS
 
 SAMPLE = Path(__file__).with_name("format-1")
@@ -48,7 +49,7 @@ def test_simulate_writes_the_data_of_a_trial(lab):
     lab.arguments(methods=[{"heuristic": "one_shot"}], **SMALL)
     command = ["simulate", str(lab.path), "--out", str(lab.out), "--trial", "2"]
     assert main(command) == main(command) == 0
-    sample = load_plan(str(lab.path)).arms[0].recipe.sample(2)
+    sample = load_plan(str(lab.path)).arms[0].setup.sample(2)
     np.testing.assert_allclose(
         pd.read_csv(lab.out / "series.csv", index_col=0), sample.series.values
     )
@@ -112,7 +113,7 @@ def test_labels_stay_text_everywhere(lab):
     assert r"50\%" in text["table-1.tex"]
     with open_results(lab.out) as results:
         assert results.summary["method"].tolist() == names * 2
-        (axes,) = results.spec.pictures()[0].draw(results).axes
+        (axes,) = named_outputs(results.spec)[0]["figure-1"].draw(results).axes
         assert len(axes.lines) == len(axes.collections) == 4
         assert axes.get_xscale() == "log"
         drawn = results.summary.query("method == '<b>'")["mean"]
@@ -137,7 +138,7 @@ def test_a_table_holds_the_means_and_marks_limits(sample):
         sample / "summary.csv"
     )
     with open_results(sample) as results:
-        table = results.spec.tables[0].lay_out(results)
+        table = named_outputs(results.spec)[1]["objectives"].lay_out(results)
     assert table.body == [["one_shot", "1.00", "0.0300"], ["rollout", "2.00", "4000†"]]
     assert [heading.count("Domain size R") for heading in table.header] == [0, 1, 0]
     assert "limit" in table.notes[0]

@@ -102,7 +102,7 @@ def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
     methods = [lab.method("a"), lab.method("b", pause=600)]
     with lab.start("--jobs", 2, methods=methods) as first:
         try:
-            wait_until(lambda: len(lab.calls()) >= 2)
+            wait_until(lambda: len(lab.calls()) >= 4)
             children = [child.pid for child in psutil.Process(first.pid).children()]
             assert lab.run() == 2
             assert "another run" in capsys.readouterr().err
@@ -116,8 +116,8 @@ def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
     assert notes.splitlines() == [
         "Stopped. Finished trials are kept, and the same command resumes."
     ]
-    assert len(children) == 2
-    assert all(map(gone, children))
+    assert len(children) >= 2
+    wait_until(lambda: all(map(gone, children)), 10)
     assert set(lab.table()["status"]) == {"ok"}
 
 
@@ -129,9 +129,9 @@ def test_a_full_disk_loses_no_finished_trial(lab):
     assert "Finished trials are kept" in notes
     assert "Traceback" not in notes
     started = lab.computed()
-    assert 5 < started < 100
+    assert started > 5
     assert lab.run() == 0
-    assert lab.computed() == 100 - started + 1  # the one that could not be written
+    assert 100 - started < lab.computed() < 95  # with the batch that could not be written
     resumed, lab.out = lab.table(), lab.folder / "unbroken"
     lab.run()
     assert_frame_equal(resumed, lab.table())

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from lfnet import InputError
 from lfnet.cli.app import main
 from lfnet.experiments.catalog import bundled_specs
-from lfnet.experiments.specs.loading import load_plan
-from lfnet.experiments.specs.schema import spec_schema
+from lfnet.experiments.planning.loading import load_plan
+from lfnet.experiments.planning.schema import spec_schema
 from lfnet.experiments.specs.spec import labels
 from lfnet.experiments.study import Unavailable
 from lfnet.yaml_file import dump_yaml, parse_yaml, read_yaml
@@ -66,7 +66,7 @@ def test_the_grid(path, options, points, trials):
 
 def test_method_settings_by_dotted_key(path):
     def tolerances(key):
-        return [arm.recipe.method.tol for arm in planned(path, settings={key: 0.5}).arms[:2]]
+        return [arm.setup.method.tol for arm in planned(path, settings={key: 0.5}).arms[:2]]
 
     assert tolerances("methods.tol") == [0.5, 0.5]
     assert tolerances("methods.relaxation.tol") == [0.5, 1e-7]
@@ -227,7 +227,7 @@ def test_missing_public_data_can_be_skipped(path, monkeypatch, capsys):
     def unavailable(*_, **__):
         raise Unavailable("get it by hand")
 
-    monkeypatch.setattr("lfnet.experiments.specs.loading.make_plan", unavailable)
+    monkeypatch.setattr("lfnet.experiments.planning.loading.make_plan", unavailable)
     path.write_text(SPEC)
     name = str(path)
     assert main(["sweep", name]) == 2

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from matplotlib.artist import Artist
@@ -11,12 +10,10 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from lfnet.experiments.drawing.looks import Look, looks
-from lfnet.experiments.drawing.selection import Selection, Vocabulary, as_text, free_axes
-from lfnet.experiments.study import Picture
+from lfnet.experiments.drawing.picture import Picture
+from lfnet.experiments.drawing.subset import Vocabulary, as_text, free_axes
+from lfnet.experiments.results.reader import Results
 from lfnet.report.style import GREY, INK, new_figure, plain, styled
-
-if TYPE_CHECKING:
-    from lfnet.experiments.results.summaries import Results
 
 _MOST_PANELS = 12
 _MOST_TICKS = 8
@@ -25,7 +22,7 @@ _LIMITED = "reached its limit"
 _PLAIN = Look(INK, ".", "-")  # for a method that is in the results but not in the spec
 
 
-class Curves(Selection, Picture):
+class Curves(Picture):
     """Bands reach one standard error each way. Other swept keys get a panel for each value.
 
     Where `x` is not swept, the methods are set side by side.
@@ -46,7 +43,7 @@ class Curves(Selection, Picture):
         vocabulary.check_metrics("y", [self.y])
 
     @styled()
-    def draw(self, results: "Results") -> Figure:
+    def draw(self, results: Results) -> Figure:
         rows = self.select(results, [self.y])
         swept = self.x in results.axes
         panels = self._panels(rows, results)
@@ -68,7 +65,7 @@ class Curves(Selection, Picture):
             figure.suptitle(results.partial, fontsize=8, color=GREY)
         return figure
 
-    def _panels(self, rows: pd.DataFrame, results: "Results") -> list[tuple[str, pd.DataFrame]]:
+    def _panels(self, rows: pd.DataFrame, results: Results) -> list[tuple[str, pd.DataFrame]]:
         shown = [key for key in (self.x, self.panels) if key in results.axes]
         keys = [key for key in shown if key != self.x] + free_axes(rows, results.axes, shown)
         if not keys or rows.empty:
@@ -85,7 +82,7 @@ class Curves(Selection, Picture):
         return [(title.replace("\n", ", "), panel) for title, panel in panels[:_MOST_PANELS]]
 
     def _lines(
-        self, axes: Axes, rows: pd.DataFrame, styles: dict[str, Look], results: "Results"
+        self, axes: Axes, rows: pd.DataFrame, styles: dict[str, Look], results: Results
     ) -> None:
         numeric = rows[self.x].dtype.kind in "iuf"
         values = rows[self.x].drop_duplicates().tolist()
@@ -119,7 +116,7 @@ class Curves(Selection, Picture):
         axes.set_axisbelow(True)
 
     def _dots(
-        self, axes: Axes, rows: pd.DataFrame, styles: dict[str, Look], results: "Results"
+        self, axes: Axes, rows: pd.DataFrame, styles: dict[str, Look], results: Results
     ) -> None:
         for position, row in enumerate(rows.to_dict("records")):
             style = styles.get(row["method"], _PLAIN)._replace(linestyle="none").style()

@@ -3,7 +3,7 @@
 import math
 from datetime import date
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,15 +14,13 @@ from pydantic import Field
 
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.drawing.looks import looks
-from lfnet.experiments.drawing.selection import NothingToDraw, Selection, Vocabulary, as_text
+from lfnet.experiments.drawing.picture import Picture
+from lfnet.experiments.drawing.subset import NothingToDraw, Vocabulary, as_text
+from lfnet.experiments.results.reader import Results
 from lfnet.experiments.studies.network_metrics import pairs
-from lfnet.experiments.study import Picture
 from lfnet.report.graphs.draw import draw_graph
 from lfnet.report.graphs.layout import arrange, ring
 from lfnet.report.style import FAINT, GREY, INK, PALETTE, new_figure, plain, styled
-
-if TYPE_CHECKING:
-    from lfnet.experiments.results.summaries import Results
 
 _WRONG, _MISSED = PALETTE[1], PALETTE[5]
 _TEAM_COLOURS = (PALETTE[0], PALETTE[2], PALETTE[3], PALETTE[7])
@@ -33,7 +31,7 @@ _MOST_SIGNALS = 6
 _MOST_FAINT_LINKS = 60
 
 
-class _FirstTrial(Selection, Picture):
+class _FirstTrial(Picture):
     """`where`, `only` and `without` choose the settings and methods."""
 
     def check(self, vocabulary: Vocabulary) -> None:
@@ -41,18 +39,18 @@ class _FirstTrial(Selection, Picture):
         if "pfe_percent" not in vocabulary.metrics:
             raise InputError("this kind of figure needs `problem: network`")
 
-    def detail(self, results: "Results", name: str) -> pd.DataFrame:
+    def detail(self, results: Results, name: str) -> pd.DataFrame:
         keys = [*results.axes, "method"]
         return self.select(results, [])[keys].merge(results.detail(name), on=keys)
 
-    def optional(self, results: "Results", name: str) -> pd.DataFrame | None:
+    def optional(self, results: Results, name: str) -> pd.DataFrame | None:
         """A table of the truth, which all methods share, at the first setting chosen."""
         if not (results.folder / "details" / f"{name}.csv").exists():
             return None
         table = self.detail(results, name)
         return table.merge(table[["point", "method"]].head(1))
 
-    def settings(self, results: "Results") -> dict[str, int]:
+    def settings(self, results: Results) -> dict[str, int]:
         """How many of the chosen settings each method has finished."""
         nodes = self.detail(results, "nodes")
         if nodes.empty:
@@ -68,7 +66,7 @@ class Graphs(_FirstTrial):
     """
 
     @styled()
-    def draw(self, results: "Results") -> Figure:
+    def draw(self, results: Results) -> Figure:
         settings, edges = self.settings(results), self.detail(results, "edges")
         nodes = self.detail(results, "nodes").drop_duplicates("node").astype({"node": str})
         truth = self.optional(results, "truth")
@@ -149,7 +147,7 @@ class _OverTime(_FirstTrial):
         super().check(vocabulary)
         vocabulary.check_signals("signals", self.signals)
 
-    def levels(self, results: "Results") -> pd.DataFrame:
+    def levels(self, results: Results) -> pd.DataFrame:
         levels = self.detail(results, "levels")
         known = levels["signal"].unique()
         for name in sorted(set(self.signals) - set(known)):
@@ -171,7 +169,7 @@ class Inputs(_OverTime):
     """Each method's input, a line a setting, with the signal and its true input if simulated."""
 
     @styled()
-    def draw(self, results: "Results") -> Figure:
+    def draw(self, results: Results) -> Figure:
         settings, levels = self.settings(results), self.levels(results)
         truth, styles = self.optional(results, "signals"), looks(results.spec.methods)
         names = self.signals or list(levels["signal"].unique()[:_MOST_SIGNALS])
@@ -200,7 +198,7 @@ class Events(_OverTime):
     """When each signal's input jumps. A dot's area is the share of settings that find the jump."""
 
     @styled()
-    def draw(self, results: "Results") -> Figure:
+    def draw(self, results: Results) -> Figure:
         settings, levels = self.settings(results), self.levels(results)
         names, styles = pd.Index(levels["signal"].unique()), looks(results.spec.methods)
         steps = levels.groupby(["method", "point", "signal"])["level"].diff()

@@ -1,30 +1,31 @@
 """The figures, tables and page of an output folder, from its CSV files alone."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from lfnet.errors import InputError
 from lfnet.experiments.catalog import FIGURES
-from lfnet.experiments.drawing.selection import NothingToDraw
-from lfnet.experiments.drawing.tables import Table
+from lfnet.experiments.drawing.picture import Picture
+from lfnet.experiments.drawing.subset import NothingToDraw
+from lfnet.experiments.drawing.tables import SummaryTable
 from lfnet.experiments.results.folder import write_text
-from lfnet.experiments.results.summaries import Results
-from lfnet.experiments.specs.spec import Spec
-from lfnet.experiments.study import Picture
+from lfnet.experiments.results.reader import Results
+from lfnet.experiments.specs.spec import Content, Spec, without
 from lfnet.report.typeset import TextTable
-from lfnet.settings import SettingError, validated
+from lfnet.settings import SettingError, at, validated
 from lfnet.yaml_file import dump_yaml
 
-Output = TypeVar("Output", Picture, Table)
+Output = TypeVar("Output", Picture, SummaryTable)
 
 _HEADLINE_METRICS = ("jaccard", "ppv", "objective")
 _DEFAULT_FIGURE = "figure-1"
 
 
-def named_outputs(spec: Spec) -> tuple[dict[str, Picture], dict[str, Table]]:
+def named_outputs(spec: Spec) -> tuple[dict[str, Picture], dict[str, SummaryTable]]:
     """The figures and the tables by file name: their own, or `figure-1`, `table-1` and so on."""
-    return _named("figure", spec.pictures()), _named("table", spec.tables)
+    return _named("figure", spec.figures, _picture), _named("table", spec.tables, _table)
 
 
 def output_files(spec: Spec) -> list[str]:
@@ -40,9 +41,7 @@ def output_files(spec: Spec) -> list[str]:
 def summary_table(results: Results) -> TextTable:
     """Every metric's mean and standard error, for each point and method."""
     rows = [*results.axes, "method"]
-    return validated(Table, {"rows": rows, "value": results.metrics, "errors": True}).lay_out(
-        results
-    )
+    return _table({"rows": rows, "value": results.metrics, "errors": True}).lay_out(results)
 
 
 def publish(results: Results, folder: Path) -> None:
@@ -82,9 +81,21 @@ def publish(results: Results, folder: Path) -> None:
     write_text(folder / "report.html", page)
 
 
-def _named(kind: str, outputs: list[Output]) -> dict[str, Output]:
+def _picture(entry: Content) -> Picture:
+    return validated(FIGURES[str(entry.get("kind", "curves"))].load(), without(entry, "kind"))
+
+
+def _table(entry: Content) -> SummaryTable:
+    return validated(SummaryTable, entry)
+
+
+def _named(
+    kind: str, entries: list[Content], make: Callable[[Content], Output]
+) -> dict[str, Output]:
     named: dict[str, Output] = {}
-    for position, output in enumerate(outputs):
+    for position, entry in enumerate(entries):
+        with at(f"{kind}s", position):
+            output = make(entry)
         name = output.name or f"{kind}-{position + 1}"
         if name.lower() in map(str.lower, named):
             raise SettingError(f"two {kind}s are named {name}; rename one", (f"{kind}s", position))
@@ -96,4 +107,4 @@ def _default_picture(results: Results) -> Picture:
     metric = next(
         name for name in (*_HEADLINE_METRICS, *results.metrics) if name in results.metrics
     )
-    return FIGURES["curves"].load()(x=next(iter(results.axes), "method"), y=metric)
+    return _picture({"x": next(iter(results.axes), "method"), "y": metric})

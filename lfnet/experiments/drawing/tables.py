@@ -1,16 +1,14 @@
 """An entry of `tables:`: means of the summary, laid out by rows and columns."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from pydantic import Field
 
-from lfnet.experiments.drawing.selection import Names, Selection, Vocabulary, as_text, free_axes
-from lfnet.experiments.study import FILE_NAME
+from lfnet.experiments.drawing.subset import Subset, Vocabulary, as_text, free_axes
+from lfnet.experiments.results.reader import Results
+from lfnet.experiments.study import Names
 from lfnet.report.typeset import TextTable, significant
-
-if TYPE_CHECKING:
-    from lfnet.experiments.results.summaries import Results
 
 _MARKS = {
     "limited": ("†", "The method reached its iteration or time limit in at least one trial."),
@@ -18,11 +16,9 @@ _MARKS = {
 }
 
 
-class Table(Selection):
+class SummaryTable(Subset):
     """Saved as NAME.md and NAME.tex. Swept keys that it does not place are added to the rows."""
 
-    name: str | None = Field(None, pattern=FILE_NAME)
-    caption: str = ""
     rows: Names = Field(["method"], description="`method`, or swept keys.")
     columns: Names = Field([], description="`method`, or swept keys.")
     value: Names = Field(min_length=1, description="A metric, or several.")
@@ -35,7 +31,7 @@ class Table(Selection):
         vocabulary.check_keys("columns", self.columns)
         vocabulary.check_metrics("value", self.value)
 
-    def lay_out(self, results: "Results") -> TextTable:
+    def lay_out(self, results: Results) -> TextTable:
         summary = self.select(results, self.value)
         across = [key for key in self.columns if key in summary]
         down = [key for key in self.rows if key in summary and key not in across]
@@ -66,7 +62,7 @@ class Table(Selection):
             notes=[*notes, *filter(None, [results.partial])],
         )
 
-    def _heading(self, results: "Results", row: Any, across: list[str], metric: str) -> str:
+    def _heading(self, results: Results, row: Any, across: list[str], metric: str) -> str:
         parts = [
             row[key] if key == "method" else f"{results.label(key)} = {as_text(row[key])}"
             for key in across
@@ -84,7 +80,7 @@ class Table(Selection):
             text += f" ± {significant(error, 2)}"
         return text + "".join(mark for column, (mark, _) in _MARKS.items() if row[column])
 
-    def _caption(self, results: "Results") -> str:
+    def _caption(self, results: Results) -> str:
         trials = results.run.grid.trials
         subject = results.label(self.value[0]) if len(self.value) == 1 else results.spec.name
         spread = " ± standard error" if self.errors else ""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lfnet.experiments.results.folder import Grid, replacing
+from lfnet.experiments.results.folder import SweepGrid, replacing
 from lfnet.experiments.results.store import LIMITS, Store
 from lfnet.experiments.study import FILE_NAME
 from lfnet.report.csv import guarded
@@ -55,7 +55,9 @@ class _Tally:
     metrics: dict[str, _Moments] = field(default_factory=lambda: defaultdict(_Moments))
 
 
-def export(store: Store, grid: Grid, known_metrics: Iterable[str], folder: Path) -> Counter[str]:
+def export(
+    store: Store, grid: SweepGrid, known_metrics: Iterable[str], folder: Path
+) -> Counter[str]:
     """Write `trials.csv`, `summary.csv` and `details/`. Returns how often each failure occurred."""
     failures: Counter[str] = Counter()
     with store.snapshot():
@@ -96,7 +98,7 @@ def _tally(store: Store, key: str, trials: int, label: str, failures: Counter[st
     return tally
 
 
-def _trial_rows(store: Store, grid: Grid, metrics: list[str]) -> Iterator[list[Any]]:
+def _trial_rows(store: Store, grid: SweepGrid, metrics: list[str]) -> Iterator[list[Any]]:
     yield [*grid.axes, "trial", "method", "status", "seconds", *metrics, "error"]
     for values, keys in zip(grid.points, grid.keys, strict=True):
         scans = [
@@ -110,7 +112,7 @@ def _trial_rows(store: Store, grid: Grid, metrics: list[str]) -> Iterator[list[A
 
 
 def _summary_rows(
-    grid: Grid, tallies: list[list[_Tally]], metrics: list[str]
+    grid: SweepGrid, tallies: list[list[_Tally]], metrics: list[str]
 ) -> Iterator[list[Any]]:
     columns = [name + suffix for name in metrics for suffix in ("", "_se", "_count")]
     yield [*grid.axes, "method", *_COUNTS, *columns]
@@ -126,7 +128,7 @@ def _write(path: Path, rows: Iterable[list[Any]]) -> None:
         csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
 
 
-def _write_details(store: Store, grid: Grid, folder: Path) -> None:
+def _write_details(store: Store, grid: SweepGrid, folder: Path) -> None:
     headers: dict[str, dict[str, Any]] = defaultdict(dict)
     for _, name, columns in _details(store, grid):
         headers[name] |= dict.fromkeys(columns)
@@ -135,7 +137,9 @@ def _write_details(store: Store, grid: Grid, folder: Path) -> None:
         _write(folder / f"{name}.csv", _detail_rows(store, grid, name, list(header)))
 
 
-def _detail_rows(store: Store, grid: Grid, wanted: str, header: list[str]) -> Iterator[list[Any]]:
+def _detail_rows(
+    store: Store, grid: SweepGrid, wanted: str, header: list[str]
+) -> Iterator[list[Any]]:
     yield ["point", *grid.axes, "method", *header]
     for front, name, columns in _details(store, grid):
         if name == wanted:
@@ -143,7 +147,9 @@ def _detail_rows(store: Store, grid: Grid, wanted: str, header: list[str]) -> It
                 yield [*front, *(None if cell != cell else cell for cell in cells)]  # NaN is empty
 
 
-def _details(store: Store, grid: Grid) -> Iterator[tuple[list[Any], str, dict[str, list[Any]]]]:
+def _details(
+    store: Store, grid: SweepGrid
+) -> Iterator[tuple[list[Any], str, dict[str, list[Any]]]]:
     """Each table of trial 0: the cells that say whose it is, its name and its columns."""
     for point, (values, keys) in enumerate(zip(grid.points, grid.keys, strict=True)):
         for key, label in zip(keys, grid.methods, strict=True):

@@ -26,7 +26,7 @@ _STANDARD_FILES = ("trials.csv", "summary.csv", "details", "report.html", "spec.
 _PACKAGES = ("lfnet", "numpy", "scipy", "numba", "pandas", "cvxpy", "clarabel", "joblib")
 
 
-class Grid(BaseModel):
+class SweepGrid(BaseModel):
     """The shape of the tables: `points[point][axis]`, and the store's `keys[point][method]`."""
 
     axes: list[str]
@@ -40,7 +40,7 @@ class Grid(BaseModel):
         """The number of results."""
         return len(self.points) * len(self.methods) * self.trials
 
-    def covers(self, other: "Grid") -> bool:
+    def covers(self, other: "SweepGrid") -> bool:
         """Whether every result of `other` is also one of this grid's."""
         mine, theirs = (set(itertools.chain(*grid.keys)) for grid in (self, other))
         return other.trials <= self.trials and theirs <= mine
@@ -60,7 +60,7 @@ class Run(BaseModel):
     versions: dict[str, str] = {}
     hardware: dict[str, Any] = {}
     outputs: list[Annotated[str, Field(pattern=r"^[\w-][\w.-]*$")]] = []
-    grid: Grid
+    grid: SweepGrid
 
     def save(self, folder: Path) -> None:
         lines = (f' "{key}": {json.dumps(value)}' for key, value in self.model_dump().items())
@@ -81,7 +81,7 @@ def read_run(folder: Path) -> Run:
         raise InputError(f"{path} is not lfnet's, or is damaged; choose another folder") from None
 
 
-def begin_run(folder: Path, grid: Grid, outputs: list[str], fresh: bool) -> Run:
+def begin_run(folder: Path, grid: SweepGrid, outputs: list[str], fresh: bool) -> Run:
     """Record a new run in a locked folder, after setting aside any results it will not repeat."""
     run = Run(grid=grid, outputs=outputs, versions=versions(), hardware=hardware())
     if (folder / "run.json").exists():

@@ -1,6 +1,8 @@
 """Running a plan: only what the store lacks, with each result kept as it arrives."""
 
+import itertools
 import logging
+import math
 import time
 import warnings
 from collections import Counter
@@ -14,6 +16,7 @@ import psutil
 
 from lfnet.errors import InputError
 from lfnet.experiments.drawing.publish import output_files, publish
+from lfnet.experiments.planning.plan import Arm, Plan
 from lfnet.experiments.results.export import export
 from lfnet.experiments.results.folder import (
     STORE,
@@ -23,11 +26,10 @@ from lfnet.experiments.results.folder import (
     locked,
     write_text,
 )
+from lfnet.experiments.results.reader import Results
 from lfnet.experiments.results.store import Store, open_store
-from lfnet.experiments.results.summaries import Results
 from lfnet.experiments.running import sandbox
-from lfnet.experiments.running.trial import Task, run_task
-from lfnet.experiments.specs.plan import Arm, Plan
+from lfnet.experiments.running.trial import Task, run_batch
 from lfnet.experiments.study import Generator
 from lfnet.parallel import job_count, progress, stream
 from lfnet.report.text import counted
@@ -35,6 +37,7 @@ from lfnet.yaml_file import dump_yaml
 
 _log = logging.getLogger("lfnet")
 _MOST_CAUSES = 10
+_BATCH_SECONDS = 0.05
 
 
 def run_plan(plan: Plan, folder: Path, *, fresh: bool = False) -> Results:
@@ -70,7 +73,7 @@ def affordable_jobs(plan: Plan, jobs: int | None, gigabytes: float | None) -> in
     """As many of `jobs` as fit in the memory, by default this machine's. One trial must fit."""
     memory = psutil.virtual_memory().total if gigabytes is None else gigabytes * 1e9
     jobs = job_count(jobs)
-    sources = (arm.recipe.source for arm in plan.arms)
+    sources = (arm.setup.source for arm in plan.arms)
     needed = max(source.memory() if isinstance(source, Generator) else 1 for source in sources)
     if needed > memory:
         raise InputError(
@@ -92,13 +95,15 @@ def _compute(plan: Plan, store: Store) -> None:
         )
     if not pending:
         return
+    costs: dict[str, float] = {}
     with progress(plan.spec.name, pending) as advance:
         # Methods that refer to others wait for them, and read their results from the store.
         for depth in sorted({arm.depth for arm in plan.arms}):
             arms = [arm for arm in plan.arms if arm.depth == depth]
-            with _ending(stream(run_task, _tasks(plan, arms, store))) as results:
-                for key, trial, record in results:
+            with _ending(stream(run_batch, _batches(_tasks(plan, arms, store), costs))) as results:
+                for key, trial, record, cost in itertools.chain.from_iterable(results):
                     store.add(key, trial, record)
+                    costs[key] = cost
                     advance()
 
 
@@ -108,7 +113,22 @@ def _tasks(plan: Plan, arms: list[Arm], store: Store) -> Iterator[Task]:
         for arm in arms:
             if not store.has(arm.key, trial):
                 reference = store.get(arm.reference.key, trial) if arm.reference else None
-                yield Task(arm.key, trial, arm.recipe, reference, plan.spec.time_limit, VERSION)
+                yield Task(arm.key, trial, arm.setup, reference, plan.spec.time_limit, VERSION)
+
+
+def _batches(tasks: Iterator[Task], costs: dict[str, float]) -> Iterator[list[Task]]:
+    """Tasks that have proved quick travel together, or the journey would cost more than they do."""
+    batch: list[Task] = []
+    total = 0.0
+    for task in tasks:
+        cost = costs.get(task.key, math.inf)
+        if batch and total + cost > _BATCH_SECONDS:
+            yield batch
+            batch, total = [], 0.0
+        batch.append(task)
+        total += cost
+    if batch:
+        yield batch
 
 
 @contextmanager

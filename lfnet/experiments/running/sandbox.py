@@ -1,121 +1,139 @@
-"""Calls made in a child process, which may crash or run out of time without harm to the caller.
+"""Calls made in a worker process, which may crash or run out of time without harm to the caller.
 
-A process pool will not do: one crash fails all its tasks, it cannot stop a single one, and a dask
-worker may not start one. Each calling thread borrows a child, and children are reused. Their side
-is in `child.py`.
+A crash fails every task of a process pool, so each calling thread borrows a pool of one worker.
 """
 
-import atexit
+import logging
+import multiprocessing
 import os
-import pickle
 import signal
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
-Argument = TypeVar("Argument")
+import psutil
+from joblib.externals.loky.backend.context import LokyContext
+
 Answer = TypeVar("Answer")
 
 _LIBRARIES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "RAYON")
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in _LIBRARIES} | {"VECLIB_MAXIMUM_THREADS": "1"}
 
-# Ctrl-C reaches every process of the terminal, and it is for the parent to act on.
-_PROGRAM = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from lfnet.experiments.running.child import serve; serve()"
-)
+
+class WorkerLost(Exception):
+    """The worker's process ended. The message says how."""
+
+
+class TimedOut(WorkerLost):
+    """It was ended by its clock."""
+
+
+class _Sandbox(LokyContext):
+    """A pool of one, and its context: loky's starts a worker without running `__main__` again."""
+
+    def __init__(self) -> None:
+        # The workers of dask are daemons, which may have no children. Ours end with their parent.
+        multiprocessing.current_process().daemon = False
+        self.pool = ProcessPoolExecutor(1, self, _prepare_worker, (os.getpid(),))
+
+    def Process(self, **arguments: Any) -> Any:
+        self.worker = super().Process(**arguments, env=_ONE_THREAD)
+        return self.worker
+
+    def close(self) -> None:
+        with suppress(AttributeError, psutil.Error):
+            if self.worker.is_alive():
+                psutil.Process(self.worker.pid).kill()
+        self.pool.shutdown()
+
 
 _guard = threading.Lock()
-_idle: list[Any] = []
-_busy: set[Any] = set()
+_idle: list[_Sandbox] = []
+_busy: set[_Sandbox] = set()
 
 
-class TimedOut(Exception):
-    """The call passed its time limit."""
-
-
-class Crashed(Exception):
-    """The child died. The message says how."""
-
-
-def call(function: Callable[[Argument], Answer], argument: Argument, limit: float | None) -> Answer:
-    """`function(argument)` in a child, within `limit` seconds besides imports and compilation."""
-    request = pickle.dumps((pickle.dumps((function, argument)), limit))
-    child = _borrow()
+def call(function: Callable[..., Answer], argument: Any) -> Answer:
+    """`function(argument, clock)` in a worker, where `clock` is its `WorkerClock`."""
+    with _guard:
+        sandbox, reports = _borrow(), Path(_reports().name)
+        _busy.add(sandbox)
     try:
-        answer = _exchange(child, request)
-    except BaseException:
-        _end(child)
+        future = sandbox.pool.submit(_with_clock, function, argument, reports)
+        while not wait([future], timeout=0.5).done:  # on Windows, Ctrl-C cannot end a plain wait
+            pass
+        answer = future.result()
+    except BaseException as error:
+        sandbox.close()
+        if isinstance(error, BrokenExecutor):
+            raise _loss(sandbox.worker, reports) from None
         raise
     finally:
-        with _guard:
-            _busy.discard(child)
-    with _guard:
-        _idle.append(child)
+        _busy.discard(sandbox)
+    _idle.append(sandbox)
     return answer
 
 
 def interrupt() -> None:
     """End the calls that are under way."""
-    with _guard:
-        for child in _busy:
-            child.kill()
-            child.wait()
+    for sandbox in list(_busy):
+        sandbox.close()
 
 
-@atexit.register
 def shut_down() -> None:
-    """End every child."""
+    """End every worker."""
     interrupt()
-    with _guard:
-        while _idle:
-            _end(_idle.pop())
+    while _idle:
+        _idle.pop().close()
 
 
-def _borrow() -> Any:
-    with _guard:
-        while _idle and _idle[-1].poll() is not None:
-            _end(_idle.pop())
-        child = _idle.pop() if _idle else _start()
-        _busy.add(child)
-        return child
-
-
-def _start() -> Any:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid()), _meeting_place().name],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    )
+def _borrow() -> _Sandbox:
+    while _idle and not _idle[-1].worker.is_alive():
+        _idle.pop().close()
+    return _idle.pop() if _idle else _Sandbox()
 
 
 @cache
-def _meeting_place() -> tempfile.TemporaryDirectory[str]:
-    """A folder for the lock with which the children take turns to compile."""
+def _reports() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="lfnet-", ignore_cleanup_errors=True)
 
 
-def _exchange(child: Any, request: bytes) -> Any:
-    with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
-        child.stdin.write(request)
-        child.stdin.flush()
-        if child.stdout.peek(1).startswith(b"T"):  # faulthandler's "Timeout", not a pickle
-            raise TimedOut
-        return pickle.load(child.stdout)
-    status = child.wait()
-    if status < 0:
-        hint = "; it may have run out of memory" if status == -9 else ""
-        raise Crashed(f"the worker died of signal {-status} ({signal.strsignal(-status)}){hint}")
-    raise Crashed(f"the worker exited with status {status}")
+def _loss(worker: Any, reports: Path) -> WorkerLost:
+    report, status = reports / str(worker.pid), worker.exitcode
+    if report.exists() and report.stat().st_size:
+        return TimedOut()
+    if status >= 0:
+        return WorkerLost(f"the worker exited with status {status}")
+    hint = "; it may have run out of memory" if status == -9 else ""
+    return WorkerLost(f"the worker died of signal {-status} ({signal.strsignal(-status)}){hint}")
 
 
-def _end(child: Any) -> None:
-    child.kill()
-    with suppress(BrokenPipeError), child:  # closes the pipes and waits
-        pass
+def _prepare_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
+    os.dup2(2, 1)  # what a method prints must not mix with the results
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    notes = logging.StreamHandler()
+    notes.addFilter(lambda record: record.module == "jit")
+    logging.getLogger("lfnet").addHandler(notes)
+    logging.getLogger("lfnet").setLevel(logging.INFO)
+
+
+def _end_with(parent: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
+def _with_clock(function: Callable[..., Answer], argument: Any, reports: Path) -> Answer:
+    return function(argument, _clock(reports))
+
+
+@cache
+def _clock(reports: Path) -> Any:
+    from lfnet.experiments.running.clock import WorkerClock
+
+    return WorkerClock(reports / str(os.getpid()))

@@ -1,41 +1,26 @@
 """One method on one trial: make the data, time the method, score it."""
 
-import time
+import math
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lfnet.errors import InputError
+from lfnet.experiments.planning.plan import Setup
 from lfnet.experiments.results.folder import VERSION
 from lfnet.experiments.results.store import Record
-from lfnet.experiments.running import child, sandbox
-from lfnet.experiments.study import DomainSettings, Generator, Method, Sample, Study
+from lfnet.experiments.running import sandbox
 
+if TYPE_CHECKING:
+    from lfnet.experiments.running.clock import WorkerClock
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that a worker needs for any trial of one method at one point.
+_SECONDS_FOR_IMPORTS = 5.0
+_LONG_SECONDS = 60.0
 
-    data: the settings of the source, defaults included.
-    """
-
-    seed: int
-    problem: str
-    data: dict[str, Any]
-    source: Generator | Sample
-    domain: DomainSettings | None
-    study: Study
-    method: Method
-
-    def sample(self, trial: int) -> Sample:
-        """The trial's data. Every method and every point draws from the same random stream."""
-        if isinstance(self.source, Sample):
-            return self.source
-        rng = np.random.default_rng([self.seed, trial])
-        return self.source.generate(rng, self.problem, self.domain)
+_warmed: set[tuple[Any, ...]] = set()
 
 
 @dataclass(frozen=True)
@@ -48,45 +33,78 @@ class Task:
 
     key: str
     trial: int
-    recipe: Recipe
+    setup: Setup
     reference: Record | None
     time_limit: float | None
     version: str
 
 
-def run_task(task: Task) -> tuple[str, int, Record]:
-    """Run the task in a sandbox. Whatever happens there, the answer is a record."""
-    stop = task.recipe.method.stop
-    try:
-        if task.version != VERSION:
-            record = Record("error", error=f"the worker has lfnet {VERSION}, not {task.version}")
-        elif stop and (task.reference is None or task.reference.failed):
-            record = Record("error", error=f"needs the result of {stop.of}, which failed")
-        else:
-            record = sandbox.call(_attempt, task, task.time_limit)
-    except sandbox.TimedOut:
-        record = Record("timeout", error=f"stopped at the time limit of {task.time_limit:g} s")
-    except sandbox.Crashed as crash:
-        record = Record("crashed", error=str(crash))
-    return task.key, task.trial, record
+class Finished(NamedTuple):
+    """A task's record, and the seconds that all of it took, data and scoring included."""
+
+    key: str
+    trial: int
+    record: Record
+    cost: float = math.inf
 
 
-def _attempt(task: Task) -> Record:
-    study, method = task.recipe.study, task.recipe.method
+def run_batch(tasks: list[Task]) -> list[Finished]:
+    """Run the tasks in a sandbox. Whatever happens there, each gets a record."""
     try:
-        reference = task.reference.outcome() if task.reference else None
-        # For users' functions that draw from numpy's global stream.
-        np.random.seed((task.recipe.seed * 1_000_003 + task.trial) % 2**32)  # noqa: NPY002
-        sample = task.recipe.sample(task.trial)
-        loaded, start = child.code_loaded(), time.perf_counter()
-        answer = study.run(method, sample, reference)
-        seconds = time.perf_counter() - start
-        if child.code_loaded() != loaded:
-            child.ask_to_repeat()
-        outcome = study.score(method, sample, answer, reference)
-        return Record.of(outcome, seconds, details=task.trial == 0)
+        return sandbox.call(_run_each, tasks)
+    except sandbox.WorkerLost as loss:
+        if len(tasks) > 1:
+            return [result for task in tasks for result in run_batch([task])]
+        (task,), record = tasks, Record("crashed", error=str(loss))
+        if isinstance(loss, sandbox.TimedOut):
+            record = Record("timeout", error=f"stopped at the time limit of {task.time_limit:g} s")
+        return [Finished(task.key, task.trial, record)]
+
+
+def _run_each(tasks: list[Task], clock: "WorkerClock") -> list[Finished]:
+    return [_warm_up(task, clock) or _run(task, clock, task.time_limit) for task in tasks]
+
+
+def _warm_up(task: Task, clock: "WorkerClock") -> Finished | None:
+    """Rehearse each kind of method once in a worker, so that its imports are never timed.
+
+    A rehearsal so long that they do not matter is returned, to serve as the result.
+    """
+    settings = task.setup.method.model_dump(exclude={"label"})
+    words = [item for item in settings.items() if isinstance(item[1], str | bool)]
+    if (kind := (task.setup.problem, task.setup.data.get("generator"), *words)) in _warmed:
+        return None
+    _warmed.add(kind)
+    rehearsal = _run(task, clock, task.time_limit and task.time_limit + _SECONDS_FOR_IMPORTS)
+    long = _LONG_SECONDS < rehearsal.cost <= (task.time_limit or math.inf)
+    return rehearsal if long else None
+
+
+def _run(task: Task, clock: "WorkerClock", limit: float | None) -> Finished:
+    start = clock.now()
+    try:
+        with clock.limited(limit):
+            record = _attempt(task, clock)
     except (Exception, SystemExit) as error:
-        return Record("error", error=_cause(error))
+        record = Record("error", error=_cause(error))
+    return Finished(task.key, task.trial, record, clock.now() - start)
+
+
+def _attempt(task: Task, clock: "WorkerClock") -> Record:
+    study, method = task.setup.study, task.setup.method
+    if task.version != VERSION:
+        raise InputError(f"the worker has lfnet {VERSION}, not {task.version}")
+    if method.stop and (task.reference is None or task.reference.failed):
+        raise InputError(f"needs the result of {method.stop.of}, which failed")
+    reference = task.reference.outcome() if task.reference else None
+    # For users' functions that draw from numpy's global stream.
+    np.random.seed((task.setup.seed * 1_000_003 + task.trial) % 2**32)  # noqa: NPY002
+    sample = task.setup.sample(task.trial)
+    start = clock.now()
+    answer = study.run(method, sample, reference)
+    seconds = clock.now() - start
+    outcome = study.score(method, sample, answer, reference)
+    return Record.of(outcome, seconds, details=task.trial == 0)
 
 
 def _cause(error: BaseException) -> str:

@@ -9,10 +9,8 @@ from typing import Annotated, Any
 from pydantic import Field, RootModel, field_validator
 
 from lfnet.errors import InputError, unknown
-from lfnet.experiments.catalog import FIGURES, PROBLEMS, bundled_specs
-from lfnet.experiments.drawing.selection import shown
-from lfnet.experiments.drawing.tables import Table
-from lfnet.experiments.study import FILE_NAME, DomainSettings, Picture
+from lfnet.experiments.catalog import PROBLEMS, bundled_specs
+from lfnet.experiments.study import FILE_NAME, DomainSettings
 from lfnet.settings import SettingError, Settings, at, validated
 from lfnet.yaml_file import MOST_DEPTH
 
@@ -45,7 +43,7 @@ class Spec(Settings):
         {}, description="Axes of a grid, by dotted key. They are crossed with the points."
     )
     figures: list[Content] = Field([], max_length=100)
-    tables: list[Table] = Field([], max_length=100)
+    tables: list[Content] = Field([], max_length=100)
     quick: Content = Field({}, description="Keys that replace the spec's own under --quick.")
 
     @field_validator("format")
@@ -80,15 +78,6 @@ class Spec(Settings):
         always = self.model_dump(include={"format", "seed", "trials", "problem", "domain"})
         merged = changed | {key: value for key, value in always.items() if value is not None}
         return {key: merged[key] for key in Spec.model_fields if key in merged}
-
-    def pictures(self) -> list[Picture]:
-        """The entries of `figures:`, each validated as its kind."""
-        pictures = []
-        for position, entry in enumerate(self.figures):
-            with at("figures", position):
-                kind = FIGURES[str(entry.get("kind", "curves"))].load()
-                pictures.append(validated(kind, without(entry, "kind")))
-        return pictures
 
 
 _Methods = RootModel[list[Content]]
@@ -154,6 +143,11 @@ def lookup(content: Any, key: str) -> Any:
     for step in key.split("."):
         content = content.get(step) if isinstance(content, dict) else None
     return content
+
+
+def shown(value: Any) -> Any:
+    """A setting as one cell of a CSV file."""
+    return value if type(value) in (int, float, str) else json.dumps(value, default=str)
 
 
 def without(content: Mapping[str, Any], *keys: str) -> Content:

@@ -9,8 +9,7 @@ import pandas as pd
 from pydantic import Field, create_model
 
 from lfnet.errors import InputError
-from lfnet.experiments.drawing.selection import Names
-from lfnet.experiments.study import DomainSettings, Recording, Sample
+from lfnet.experiments.study import DomainSettings, Names, Recording, Sample
 from lfnet.leaders.domains import Ball, Box
 from lfnet.reading.options import ReadOptions
 from lfnet.reading.prepare import as_frame, as_series

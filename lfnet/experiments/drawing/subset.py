@@ -1,19 +1,18 @@
 """The part of the summary that a figure or a table shows."""
 
-import json
 import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
 import pandas as pd
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from lfnet.errors import InputError, unknown
+from lfnet.experiments.results.reader import Results
+from lfnet.experiments.specs.spec import shown
+from lfnet.experiments.study import FILE_NAME, Names, as_list
 from lfnet.settings import Settings, at
-
-if TYPE_CHECKING:
-    from lfnet.experiments.results.summaries import Results
 
 
 class NothingToDraw(InputError):
@@ -54,34 +53,27 @@ def _check(field: str, kind: str, names: Iterable[str | None], known: Collection
                 raise unknown(kind, name, dict.fromkeys(known))
 
 
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
-
-
-def shown(value: Any) -> Any:
-    """A setting as one cell of a CSV file."""
-    return value if type(value) in (int, float, str) else json.dumps(value, default=str)
-
-
 def as_text(value: Any) -> str:
     """A swept value as a heading."""
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-class Selection(Settings):
+class Subset(Settings):
+    """The keys that figures and tables share."""
+
+    name: str | None = Field(None, pattern=FILE_NAME)
+    caption: str = ""
     where: dict[str, Any] = Field({}, description="Show only these values of swept keys.")
     only: Names = Field([], description="Show only the methods with these labels.")
     without: Names = Field([], description="Leave out the methods with these labels.")
 
     def check(self, vocabulary: Vocabulary) -> None:
+        """Raise `InputError`, before any work starts, if this names what the spec lacks."""
         vocabulary.check_keys("where", self.where)
         vocabulary.check_labels("only", self.only)
         vocabulary.check_labels("without", self.without)
 
-    def select(self, results: "Results", metrics: list[str]) -> pd.DataFrame:
+    def select(self, results: Results, metrics: list[str]) -> pd.DataFrame:
         """The chosen rows of the summary, with empty columns for metrics that are not in it."""
         rows = results.summary
         for key, wanted in self.where.items():

@@ -1,4 +1,4 @@
-"""From a spec to the work it asks for, with everything checked before any of it starts."""
+"""A plan: each method at each point of a spec, and the key under which its results are stored."""
 
 import hashlib
 import itertools
@@ -10,19 +10,41 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.catalog import GENERATORS, PROBLEMS, RECORDINGS
-from lfnet.experiments.drawing.selection import shown
-from lfnet.experiments.results.folder import VERSION, Grid
-from lfnet.experiments.running.trial import Recipe
+from lfnet.experiments.results.folder import VERSION, SweepGrid
 from lfnet.experiments.specs.plugins import PluginGenerator, PluginMethod, Plugins, PluginStudy
-from lfnet.experiments.specs.spec import VARIABLE, Content, Spec, assigned, lookup, without
-from lfnet.experiments.study import Generator, Method, Sample, Study
+from lfnet.experiments.specs.spec import VARIABLE, Content, Spec, assigned, lookup, shown, without
+from lfnet.experiments.study import DomainSettings, Generator, Method, Sample, Study
 from lfnet.settings import SettingError, at, validated
 
 MOST_ARMS = 50_000
 MOST_RESULTS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a worker needs for any trial of one method at one point.
+
+    data: the settings of the source, defaults included.
+    """
+
+    seed: int
+    problem: str
+    data: dict[str, Any]
+    source: Generator | Sample
+    domain: DomainSettings | None
+    study: Study
+    method: Method
+
+    def sample(self, trial: int) -> Sample:
+        """The trial's data. Every method and every point draws from the same random stream."""
+        if isinstance(self.source, Sample):
+            return self.source
+        rng = np.random.default_rng([self.seed, trial])
+        return self.source.generate(rng, self.problem, self.domain)
 
 
 @dataclass(frozen=True)
@@ -33,7 +55,7 @@ class Arm:
     """
 
     key: str
-    recipe: Recipe
+    setup: Setup
     reference: "Arm | None"
 
     @property
@@ -46,7 +68,7 @@ class Plan:
     """A resolved spec, its distinct arms, and their places in the tables."""
 
     spec: Spec
-    grid: Grid
+    grid: SweepGrid
     arms: list[Arm]
 
 
@@ -65,10 +87,10 @@ def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
             arms = _arms(point, *sources.of(point), plugins)
         except SettingError as error:
             raise _blame_axis(error, places) from None
-        given = without(settings_of(arms[0].recipe), "methods")
+        given = without(settings_of(arms[0].setup), "methods")
         points.append([shown(values.get(key, lookup(given, key))) for key in spec.axes])
         rows.append(arms)
-    grid = Grid(
+    grid = SweepGrid(
         axes=spec.axes,
         points=points,
         methods=[method["label"] for method in spec.methods],
@@ -78,14 +100,14 @@ def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
     return Plan(spec, grid, list({arm.key: arm for arms in rows for arm in arms}.values()))
 
 
-def settings_of(recipe: Recipe) -> Content:
-    """What a recipe's dotted keys hold, defaults included."""
+def settings_of(setup: Setup) -> Content:
+    """What a setup's dotted keys hold, defaults included."""
     return {
-        "seed": recipe.seed,
-        "problem": recipe.problem,
-        "domain": recipe.domain and recipe.domain.model_dump(),
-        "data": recipe.data,
-        "methods": recipe.method.model_dump(),
+        "seed": setup.seed,
+        "problem": setup.problem,
+        "domain": setup.domain and setup.domain.model_dump(),
+        "data": setup.data,
+        "methods": setup.method.model_dump(),
     }
 
 
@@ -173,27 +195,27 @@ class _Sources:
 def _arms(
     point: Spec, source: Generator | Sample, data: Content, digest: str, plugins: Plugins
 ) -> list[Arm]:
-    recipes: dict[str, Recipe] = {}
+    setups: dict[str, Setup] = {}
     for position, entry in enumerate(point.methods):
         with at("methods", position):
             study, method = _method(entry, point.problem, plugins)
-        recipe = Recipe(point.seed, point.problem, data, source, point.domain, study, method)
-        recipes[entry["label"]] = recipe
+        setup = Setup(point.seed, point.problem, data, source, point.domain, study, method)
+        setups[entry["label"]] = setup
 
     def arm(label: str, waiting: tuple[str, ...] = ()) -> Arm:
-        method, reference = recipes[label].method, None
+        method, reference = setups[label].method, None
         if method.stop:
-            place = ("methods", list(recipes).index(label), "stop", "of")
-            if method.stop.of not in recipes:
-                raise SettingError(str(unknown("method label", method.stop.of, recipes)), place)
+            place = ("methods", list(setups).index(label), "stop", "of")
+            if method.stop.of not in setups:
+                raise SettingError(str(unknown("method label", method.stop.of, setups)), place)
             if method.stop.of in (*waiting, label):
                 raise SettingError(f"{label} would wait for itself; name another method", place)
             reference = arm(method.stop.of, (*waiting, label))
         settings = method.model_dump(mode="json", exclude={"label": True, "stop": {"of"}})
         parts = (point.seed, point.problem, digest, settings, reference and reference.key)
-        return Arm(_digest(VERSION, *parts), recipes[label], reference)
+        return Arm(_digest(VERSION, *parts), setups[label], reference)
 
-    return [arm(label) for label in recipes]
+    return [arm(label) for label in setups]
 
 
 def _method(entry: Content, problem: str, plugins: Plugins) -> tuple[Study, Method]:

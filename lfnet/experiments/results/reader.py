@@ -94,7 +94,6 @@ def open_results(folder: Path) -> Iterator[Results]:
     document = read_yaml(folder / "spec.yaml")
     with document.located():
         spec = revised(document.content, {}, {}, quick=False)
-        spec.pictures()
     if run.exported or not (folder / STORE).exists():
         yield Results(folder, spec, run)
         return

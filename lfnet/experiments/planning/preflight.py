@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from lfnet.errors import InputError
-from lfnet.experiments.specs.plan import Plan
+from lfnet.experiments.planning.plan import Plan
 from lfnet.experiments.specs.plugins import PluginGenerator
 from lfnet.experiments.study import Generator
 from lfnet.settings import SettingError
@@ -22,23 +22,23 @@ def check_data(plan: Plan) -> list[str] | None:
     Returns the names of the signals, if it saw those of every point.
     """
     names: list[tuple[str, ...]] = []
-    recipes, grid = {arm.key: arm.recipe for arm in plan.arms}, plan.grid
+    setups, grid = {arm.key: arm.setup for arm in plan.arms}, plan.grid
     for point in np.linspace(0, len(grid.keys) - 1, min(len(grid.keys), _MOST_POINTS)).round():
         keys, values = grid.keys[int(point)], grid.points[int(point)]
-        source = recipes[keys[0]].source
+        source = setups[keys[0]].source
         if isinstance(source, PluginGenerator) or (
             isinstance(source, Generator) and source.memory() > _MOST_BYTES
         ):
             continue
         place: tuple[str | int, ...] = ("data",)
         try:
-            sample = recipes[keys[0]].sample(0)
+            sample = setups[keys[0]].sample(0)
             names.append(sample.series.names)
             # Empty cells differ from trial to trial, and some methods fill them.
             filled = replace(sample.series, values=np.nan_to_num(sample.series.values))
             for position, key in enumerate(keys):
-                place, recipe = ("methods", position), recipes[key]
-                recipe.study.check_data(recipe.method, replace(sample, series=filled))
+                place, setup = ("methods", position), setups[key]
+                setup.study.check_data(setup.method, replace(sample, series=filled))
         except InputError as error:
             where = ", ".join(map("{} = {}".format, grid.axes, values))
             raise SettingError(f"with {where}: {error}" if where else str(error), place) from None

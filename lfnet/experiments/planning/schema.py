@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from lfnet.experiments.catalog import FIGURES, GENERATORS, PROBLEMS, RECORDINGS
+from lfnet.experiments.drawing.tables import SummaryTable
 from lfnet.experiments.specs.spec import Spec
 
 
@@ -40,6 +41,7 @@ def spec_schema() -> dict[str, Any]:
         data={"anyOf": sources},
         methods={"type": "array", "minItems": 1, "items": {"anyOf": methods}},
         figures={"type": "array", "items": {"anyOf": figures}},
+        tables={"type": "array", "items": described(SummaryTable)},
     )
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

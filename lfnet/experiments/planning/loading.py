@@ -8,10 +8,10 @@ from typing import Any
 
 from lfnet.errors import InputError
 from lfnet.experiments.drawing.publish import named_outputs
-from lfnet.experiments.drawing.selection import Vocabulary
-from lfnet.experiments.specs.plan import Plan, make_plan, settings_of
+from lfnet.experiments.drawing.subset import Vocabulary
+from lfnet.experiments.planning.plan import Plan, make_plan, settings_of
+from lfnet.experiments.planning.preflight import check_data
 from lfnet.experiments.specs.plugins import PluginMethod, Plugins
-from lfnet.experiments.specs.preflight import check_data
 from lfnet.experiments.specs.spec import (
     Spec,
     assigned,
@@ -73,7 +73,7 @@ def _absolute(given: Any, folder: Path) -> Any:
 
 def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | None) -> None:
     """Figures and tables may name what the file has, even where an option took it away."""
-    settings = settings_of(plan.arms[0].recipe)
+    settings = settings_of(plan.arms[0].setup)
     keys = [
         f"{part}.{key}"
         for part, inner in settings.items()
@@ -84,7 +84,7 @@ def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | 
         keys=["method", *written.axes, *whole.axes, *keys],
         labels=[*labels(written.methods), *plan.grid.methods],
         metrics=[*written.metrics, *whole.metrics, "seconds"],
-        any_metric=any(isinstance(arm.recipe.method, PluginMethod) for arm in plan.arms),
+        any_metric=any(isinstance(arm.setup.method, PluginMethod) for arm in plan.arms),
         signals=signals,
     )
     figures, tables = named_outputs(plan.spec)

@@ -1,0 +1,1 @@
+"""From a spec to the work that it asks for, with everything checked before any of it starts."""
