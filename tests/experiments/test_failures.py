@@ -102,7 +102,7 @@ def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
     methods = [lab.method("a"), lab.method("b", pause=600)]
     with lab.start("--jobs", 2, methods=methods) as first:
         try:
-            wait_until(lambda: len(lab.calls()) >= 4)
+            wait_until(lambda: len(set(lab.calls())) >= 2)
             children = [child.pid for child in psutil.Process(first.pid).children()]
             assert lab.run() == 2
             assert "another run" in capsys.readouterr().err

@@ -3,6 +3,7 @@
 A crash fails every task of a process pool, so each calling thread borrows a pool of one worker.
 """
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -115,6 +116,7 @@ def _loss(worker: Any, reports: Path) -> WorkerLost:
 def _prepare_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     os.dup2(2, 1)  # what a method prints must not mix with the results
+    gc.set_threshold(100_000)  # or the many objects of the imports are scanned again and again
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     notes = logging.StreamHandler()
     notes.addFilter(lambda record: record.module == "jit")
