@@ -10,7 +10,7 @@ from lfnet.experiments.catalog import FIGURES
 from lfnet.experiments.drawing.picture import Picture
 from lfnet.experiments.drawing.subset import NothingToDraw
 from lfnet.experiments.drawing.tables import SummaryTable
-from lfnet.experiments.results.folder import write_text
+from lfnet.writing import write_text
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.specs.spec import Content, Spec, without
 from lfnet.report.typeset import TextTable

@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lfnet.experiments.results.folder import SweepGrid, replacing
+from lfnet.experiments.results.folder import SweepGrid
 from lfnet.experiments.results.store import LIMITS, Store
 from lfnet.experiments.study import FILE_NAME
 from lfnet.report.csv import guarded
+from lfnet.writing import whole
 
 # A metric of one of these names would hide a column, so it gets a prefix.
 _RESERVED = {"trial", "method", "status", "seconds", "error", "point", "seed", "problem"}
@@ -124,7 +125,7 @@ def _summary_rows(
 
 
 def _write(path: Path, rows: Iterable[list[Any]]) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
 
 
@@ -133,7 +134,6 @@ def _write_details(store: Store, grid: SweepGrid, folder: Path) -> None:
     for _, name, columns in _details(store, grid):
         headers[name] |= dict.fromkeys(columns)
     for name, header in headers.items():
-        folder.mkdir(exist_ok=True)
         _write(folder / f"{name}.csv", _detail_rows(store, grid, name, list(header)))
 
 

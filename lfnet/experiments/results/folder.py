@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field
 
 from lfnet.errors import InputError
 from lfnet.settings import SettingError, validated
+from lfnet.writing import write_text
 
 FORMAT = 1
 VERSION = version("lfnet")
@@ -127,22 +128,6 @@ def locked(folder: Path) -> Iterator[None]:
         if not (store / ".gitignore").exists():
             write_text(store / ".gitignore", "*\n")
         yield
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".draft-{path.name}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
 
 
 def _set_aside(folder: Path, outputs: list[str]) -> None:

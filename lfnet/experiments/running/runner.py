@@ -24,7 +24,6 @@ from lfnet.experiments.results.folder import (
     begin_run,
     check_free,
     locked,
-    write_text,
 )
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.results.store import Store, open_store
@@ -33,6 +32,7 @@ from lfnet.experiments.running.trial import Task, run_batch
 from lfnet.experiments.study import Generator
 from lfnet.parallel import job_count, progress, stream
 from lfnet.report.text import counted
+from lfnet.writing import write_text
 from lfnet.yaml_file import dump_yaml
 
 _log = logging.getLogger("lfnet")

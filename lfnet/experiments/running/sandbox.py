@@ -46,10 +46,13 @@ class _Sandbox(LokyContext):
         self.worker = super().Process(**arguments, env=_ONE_THREAD)
         return self.worker
 
-    def close(self) -> None:
+    def kill(self) -> None:
         with suppress(AttributeError, psutil.Error):
             if self.worker.is_alive():
                 psutil.Process(self.worker.pid).kill()
+
+    def close(self) -> None:
+        self.kill()
         self.pool.shutdown()
 
 
@@ -70,7 +73,7 @@ def call(function: Callable[..., Answer], argument: Any) -> Answer:
         answer = future.result()
     except BaseException as error:
         sandbox.close()
-        if isinstance(error, BrokenExecutor):
+        if isinstance(error, BrokenExecutor) and sandbox in _busy:  # and not interrupted
             raise _loss(sandbox.worker, reports) from None
         raise
     finally:
@@ -81,8 +84,9 @@ def call(function: Callable[..., Answer], argument: Any) -> Answer:
 
 def interrupt() -> None:
     """End the calls that are under way."""
-    for sandbox in list(_busy):
-        sandbox.close()
+    with suppress(KeyError):
+        while True:
+            _busy.pop().kill()
 
 
 def shut_down() -> None:
