@@ -10,11 +10,11 @@ from lfnet.experiments.catalog import FIGURES
 from lfnet.experiments.drawing.picture import Picture
 from lfnet.experiments.drawing.subset import NothingToDraw
 from lfnet.experiments.drawing.tables import SummaryTable
-from lfnet.writing import write_text
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.specs.spec import Content, Spec, without
 from lfnet.report.typeset import TextTable
 from lfnet.settings import SettingError, at, validated
+from lfnet.writing import write_text
 from lfnet.yaml_file import dump_yaml
 
 Output = TypeVar("Output", Picture, SummaryTable)
