@@ -37,8 +37,8 @@ class Confidence:
     failed: int
     block: int
     level: float
-    leaders: pd.DataFrame = table(file="leader_confidence")  # noqa: RUF009
-    links: pd.DataFrame = table(file="link_confidence")  # noqa: RUF009
+    leaders: pd.DataFrame = table(file="leader_confidence")
+    links: pd.DataFrame = table(file="link_confidence")
     filters: pd.DataFrame
     notes: tuple[str, ...] = ()
 

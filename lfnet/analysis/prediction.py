@@ -30,7 +30,7 @@ class HeldOut:
 
     train_rows: int
     test_rows: int
-    errors: pd.DataFrame = table(file="held_out")  # noqa: RUF009
+    errors: pd.DataFrame = table(file="held_out")
     notes: tuple[str, ...] = ()
 
 

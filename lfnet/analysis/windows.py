@@ -36,10 +36,10 @@ class Timeline:
 
     window: int
     step: int
-    windows: pd.DataFrame = table(file="timeline")  # noqa: RUF009
+    windows: pd.DataFrame = table(file="timeline")
     influence: pd.DataFrame
-    links: pd.DataFrame = table(file="timeline_links")  # noqa: RUF009
-    changes: pd.DataFrame = table(file="timeline_changes")  # noqa: RUF009
+    links: pd.DataFrame = table(file="timeline_links")
+    changes: pd.DataFrame = table(file="timeline_changes")
     notes: tuple[str, ...] = ()
 
 

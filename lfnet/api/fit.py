@@ -77,8 +77,8 @@ class Fit(Estimate, ABC):
     confidence: Confidence | None = None
     timeline: Timeline | None = None
     held_out: HeldOut | None = None
-    filled: pd.DataFrame | None = table(written=with_times)  # noqa: RUF009
-    filled_mask: pd.DataFrame | None = table(written=_marks)  # noqa: RUF009
+    filled: pd.DataFrame | None = table(written=with_times)
+    filled_mask: pd.DataFrame | None = table(written=_marks)
     series: Series | None = None
     recipe: Recipe | None = None
 

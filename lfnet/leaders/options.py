@@ -72,7 +72,7 @@ class LeaderOptions(FitOptions):
         least=1,
     )
     target: str | int | None = option(None, "Explain this signal alone.", "NAME")
-    domain: "Domain | Any" = option(  # noqa: RUF009
+    domain: "Domain | Any" = option(
         None, "Where each filter must lie: a YAML file, or a Ball, Box or Ellipsoid.", "FILE"
     )
     required: Sequence[str] = option(

@@ -33,17 +33,17 @@ class NetworkEstimate(Estimate):
         They have no direction, and each pair is listed once.
     """
 
-    scores: pd.DataFrame = table(written=lambda scores: scores.reset_index(allow_duplicates=True))  # noqa: RUF009
-    inputs: pd.DataFrame = table(written=_levels)  # noqa: RUF009
-    weak_links: pd.DataFrame = table("Weak links", "Real, but they add little.")  # noqa: RUF009
-    same_time_links: pd.DataFrame = table(  # noqa: RUF009
+    scores: pd.DataFrame = table(written=lambda scores: scores.reset_index(allow_duplicates=True))
+    inputs: pd.DataFrame = table(written=_levels)
+    weak_links: pd.DataFrame = table("Weak links", "Real, but they add little.")
+    same_time_links: pd.DataFrame = table(
         "Moving together",
         "These pairs move within one sample, so the data cannot give a direction.",
         shown=_pairs,
     )
-    events: pd.DataFrame = table(  # noqa: RUF009
+    events: pd.DataFrame = table(
         "Events",
         "Lasting jumps in a signal's input, which no other signal explains.",
         shown=lambda events: events.sort_values("time", kind="stable"),
     )
-    minor_events: pd.DataFrame = table("Minor events", "Real, but small.")  # noqa: RUF009
+    minor_events: pd.DataFrame = table("Minor events", "Real, but small.")

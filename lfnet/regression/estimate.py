@@ -33,7 +33,7 @@ class Estimate:
 
     method: str
     model: LinearModel
-    edges: pd.DataFrame = table()  # noqa: RUF009
+    edges: pd.DataFrame = table()
     explained: dict[str, float]
     status: str
     choices: tuple[Choice, ...] = ()
