@@ -8,7 +8,7 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.search import NodeFit
+from lfnet.network.auto.search import NodeTerms
 from lfnet.network.auto.weak import SMALL_GAIN
 from lfnet.regression.model import Equation
 
@@ -29,7 +29,7 @@ class Equations:
     residuals: Floats
 
     @classmethod
-    def of(cls, design: Design, nodes: list[NodeFit]) -> Self:
+    def of(cls, design: Design, nodes: list[NodeTerms]) -> Self:
         residuals = np.full(design.regressors.values.shape, np.nan)
         parts = {}
         for node in nodes:
@@ -41,7 +41,7 @@ class Equations:
         return cls(list(equations), list(minors), residuals)
 
 
-def _solve(design: Design, node: NodeFit, index: int) -> tuple[DrivenEquation, Mask, Floats]:
+def _solve(design: Design, node: NodeTerms, index: int) -> tuple[DrivenEquation, Mask, Floats]:
     """The equation, minor jumps and residuals of the target's column number `index`."""
     data, signals, rows = design.regressors, design.signals, node.target.rows
     size, chosen, taps = len(node.pivots), node.taps, len(node.taps)
@@ -63,7 +63,7 @@ def _solve(design: Design, node: NodeFit, index: int) -> tuple[DrivenEquation, M
     return DrivenEquation(filters, _jump_rows(design, node), levels), minor, residuals
 
 
-def _jump_rows(design: Design, node: NodeFit) -> Ints:
+def _jump_rows(design: Design, node: NodeTerms) -> Ints:
     """A jump between the fitted rows of two runs is a new level from the later run's start."""
     runs, rows = design.series.runs, node.target.rows
     before, after = rows[node.jumps - 1], rows[node.jumps]

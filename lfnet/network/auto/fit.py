@@ -15,7 +15,7 @@ from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_or
 from lfnet.network.auto.prices import MOST_REGRESSORS, Prices
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
-from lfnet.network.auto.search import NodeFit
+from lfnet.network.auto.search import NodeTerms
 from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
@@ -87,7 +87,7 @@ def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame
 
 
 def _weak_links(
-    edges: pd.DataFrame, design: Design, nodes: list[NodeFit], together: Floats
+    edges: pd.DataFrame, design: Design, nodes: list[NodeTerms], together: Floats
 ) -> Mask:
     names = list(design.series.agents)
     weak = {
@@ -125,7 +125,7 @@ def _choices(options: NetworkOptions, design: Design) -> list[Choice]:
     ]
 
 
-def _notes(options: NetworkOptions, design: Design, nodes: list[NodeFit]) -> list[str]:
+def _notes(options: NetworkOptions, design: Design, nodes: list[NodeTerms]) -> list[str]:
     notes = [
         f"{name!r} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest "
         "links and jumps may be missing."

@@ -7,12 +7,12 @@ from lfnet.errors import InputError
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.jump_grid import finer_places
 from lfnet.network.auto.prices import Prices
-from lfnet.network.auto.search import NodeFit, refined, search
+from lfnet.network.auto.search import NodeTerms, refined, search
 
 FEWEST_ROWS = 6
 
 
-def fit_node(design: Design, prices: Prices, agent: int, *, thorough: bool = True) -> NodeFit:
+def fit_node(design: Design, prices: Prices, agent: int, *, thorough: bool = True) -> NodeTerms:
     """Search on the rows that are complete for the agent and for the lags that it chooses.
 
     The rows and the choice depend on each other, so they alternate. After three rounds no row is

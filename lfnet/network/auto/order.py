@@ -8,7 +8,7 @@ from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design, Signals
 from lfnet.network.auto.kernels import JUMP
 from lfnet.network.auto.node import FEWEST_ROWS, fit_node
 from lfnet.network.auto.prices import Prices
-from lfnet.network.auto.search import FEW_ROWS, NodeFit
+from lfnet.network.auto.search import FEW_ROWS, NodeTerms
 from lfnet.regression.order import settle_order
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
@@ -27,7 +27,7 @@ def longest_order(signals: Signals) -> int:
 
 def fit_at_order(
     series: Series, signals: Signals, prices: Prices, order: int
-) -> tuple[Design, list[NodeFit]]:
+) -> tuple[Design, list[NodeTerms]]:
     """Every agent's links and jumps, with links of at most `order` lags."""
     require_rows(signals.rows(max(order, 1)), FEWEST_ROWS, order)
     design = Design.of(series, signals, order, _own_depth(signals, order))
@@ -36,7 +36,7 @@ def fit_at_order(
 
 def fit_at_best_order(
     series: Series, signals: Signals, prices: Prices
-) -> tuple[Design, list[NodeFit]]:
+) -> tuple[Design, list[NodeTerms]]:
     """Start long, and shorten while nothing of weight is lost. The last step is `fit_at_order`."""
     search, guess = (
         partial(fit_at_order, series, signals, prices),
@@ -68,7 +68,7 @@ def _own_depth(signals: Signals, order: int) -> int:
     return 2 * order if cheap and roomy else order
 
 
-def _order_needed(design: Design, nodes: list[NodeFit]) -> int:
+def _order_needed(design: Design, nodes: list[NodeTerms]) -> int:
     """The highest order that some link, or some agent's own past, cannot do without."""
     link_losses, own_losses = np.zeros((2, design.depth))
     for node in nodes:

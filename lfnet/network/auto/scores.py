@@ -4,7 +4,7 @@ import numpy as np
 
 from lfnet.arrays import Floats
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.search import NodeFit
+from lfnet.network.auto.search import NodeTerms
 from lfnet.regression.bic import gain
 from lfnet.regression.blocks import explained
 
@@ -13,7 +13,7 @@ _MOST_DENSE_COLUMNS = 4_000
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_evidence(design: Design, nodes: list[NodeFit]) -> Floats:
+def link_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
     """(sources, targets): twice the log odds of each link, -inf where none is allowed.
 
     It averages two views that err differently. The sparse model is sharp, but lets one signal
@@ -29,7 +29,7 @@ def link_evidence(design: Design, nodes: list[NodeFit]) -> Floats:
     return (sparse + weight * (_dense_gains(design) - prices)) / (1 + weight)
 
 
-def _sparse_evidence(node: NodeFit) -> Floats:
+def _sparse_evidence(node: NodeTerms) -> Floats:
     """(sources,): the best graph with each link against the best without, one change away."""
     gains = node.gains.max(axis=2)
     evidence = (gains - np.append(node.surplus, 0.0)[:, None]).max(axis=0)

@@ -17,7 +17,7 @@ _SHORT_LAGS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class NodeFit:
+class NodeTerms:
     """Where a search ended. `terms`, `surplus` and `gains` are as `kernels.settle` leaves them.
 
     pivots: the chosen regressors, the intercept first.
@@ -43,13 +43,13 @@ class NodeFit:
         """The positions in `terms` of the links from other agents."""
         return np.flatnonzero((self.terms[:, 0] != JUMP) & (self.terms[:, 0] != self.target.agent))
 
-    def costs_less_than(self, other: "NodeFit") -> bool:
+    def costs_less_than(self, other: "NodeTerms") -> bool:
         free_rows = len(self.target.rows) - max(len(self.pivots), len(other.pivots))
         gain = free_rows * (np.linalg.slogdet(other.left)[1] - np.linalg.slogdet(self.left)[1])
         return gain > sum(self.prices) - sum(other.prices) + 0.01
 
 
-def search(design: Design, target: Target, compulsory: list[int], *, thorough: bool) -> NodeFit:
+def search(design: Design, target: Target, compulsory: list[int], *, thorough: bool) -> NodeTerms:
     """The cheapest set of terms found, starting from the first lag of each `compulsory` agent."""
     starts, widths = design.regressors.starts, design.regressors.widths
     bare = np.array(
@@ -66,7 +66,7 @@ def search(design: Design, target: Target, compulsory: list[int], *, thorough: b
     return rival if rival.costs_less_than(node) else node
 
 
-def refined(design: Design, node: NodeFit, places: Ints) -> NodeFit:
+def refined(design: Design, node: NodeTerms, places: Ints) -> NodeTerms:
     """Search on from `node`, with more `places` for jumps."""
     terms, lagged = node.terms.copy(), len(design.regressors.lags)
     jumps = terms[:, 0] == JUMP
@@ -75,7 +75,7 @@ def refined(design: Design, node: NodeFit, places: Ints) -> NodeFit:
     return _escaped(design, _settled(design, node.target._replace(places=places), terms))
 
 
-def _averages_its_past(design: Design, node: NodeFit) -> bool:
+def _averages_its_past(design: Design, node: NodeTerms) -> bool:
     """Whether many own lags follow noise around a level, which they do so well that no jump pays.
 
     Unlike a smooth or wandering signal, such a one changes little more in two steps than in one.
@@ -88,7 +88,7 @@ def _averages_its_past(design: Design, node: NodeFit) -> bool:
     return bool(((near < 0.3) & (far < 1.5 * near)).any())
 
 
-def _from_short_lags(design: Design, target: Target, bare: Ints) -> NodeFit:
+def _from_short_lags(design: Design, target: Target, bare: Ints) -> NodeTerms:
     """A grandparent's long lags can mimic a parent's short ones, and a link can mimic a jump."""
     short = target._replace(prices=target.prices.copy())
     short.prices[:, :, _SHORT_LAGS:] = np.inf
@@ -101,14 +101,14 @@ def _from_short_lags(design: Design, target: Target, bare: Ints) -> NodeFit:
     return _escaped(design, _settled(design, target, node.terms))
 
 
-def _escaped(design: Design, node: NodeFit) -> NodeFit:
+def _escaped(design: Design, node: NodeTerms) -> NodeTerms:
     """Jumps may pay together where none does alone, so force some in for as long as that helps."""
     while (rival := _forced(design, node.target, node.terms)) and rival.costs_less_than(node):
         node = rival
     return node
 
 
-def _forced(design: Design, target: Target, start: Ints) -> NodeFit | None:
+def _forced(design: Design, target: Target, start: Ints) -> NodeTerms | None:
     """Settle from `start` and some more jumps, unless those show no promise."""
     factor = _factor(design, target, start)
     jumps = np.empty((_FORCED_JUMPS, 3), dtype=np.intp)
@@ -133,7 +133,9 @@ def _factor(design: Design, target: Target, terms: Ints) -> Factor:
     return factor
 
 
-def _settled(design: Design, target: Target, start: Ints, factor: Factor | None = None) -> NodeFit:
+def _settled(
+    design: Design, target: Target, start: Ints, factor: Factor | None = None
+) -> NodeTerms:
     """Where single changes lead from the terms `start`. Give their `factor` if it is at hand."""
     data, own = design.regressors, design.present(target.agent)
     factor = factor or _factor(design, target, start)
@@ -145,7 +147,7 @@ def _settled(design: Design, target: Target, start: Ints, factor: Factor | None 
     pivots = factor.pivots[: factor.size[0]]
     ascending, lagged = np.sort(pivots), len(data.lags)
     taps = ascending[ascending < lagged]
-    return NodeFit(
+    return NodeTerms(
         target=target,
         terms=terms[:size],
         prices=term_prices(target, terms[:size], data.lags),

@@ -5,7 +5,7 @@ import numpy as np
 from lfnet.arrays import Floats, Ints
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import NOISE_FLOOR
-from lfnet.network.auto.search import NodeFit
+from lfnet.network.auto.search import NodeTerms
 from lfnet.regression.blocks import partial_out
 
 # A term that gains less than this per row is real but small: it explains under 4% of what is left.
@@ -13,7 +13,7 @@ SMALL_GAIN = 0.04
 _MOST_COMPANIONS = 10
 
 
-def weak_sources(design: Design, node: NodeFit, together: Floats) -> list[int]:
+def weak_sources(design: Design, node: NodeTerms, together: Floats) -> list[int]:
     """The sources of the agent's links that are small, or that a shared cause accounts for.
 
     `together` (agents,) is positive for the agents whose residuals move with this one's.
@@ -33,7 +33,7 @@ def weak_sources(design: Design, node: NodeFit, together: Floats) -> list[int]:
     return weak
 
 
-def _gain_given(design: Design, node: NodeFit, slot: int, companions: Ints) -> float:
+def _gain_given(design: Design, node: NodeTerms, slot: int, companions: Ints) -> float:
     """What a link gains once the companions' present is known.
 
     Noisy views of one hidden signal all help to predict each other. But the past of one adds
