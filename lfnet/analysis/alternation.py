@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from lfnet.analysis.filling import Terms, fill, link_terms
+from lfnet.regression.conditioning.bridging import interpolated
 from lfnet.regression.estimate import Estimate, Result
-from lfnet.series.interpolation import interpolated
 from lfnet.series.series import Series
 
 _MOST_REFITS = 4

@@ -10,8 +10,8 @@ import pandas as pd
 
 from lfnet.errors import InputError, unknown
 from lfnet.reading.prepare import as_frame
+from lfnet.regression.conditioning.bridging import interpolated
 from lfnet.regression.estimate import Choice, Result
-from lfnet.series.interpolation import interpolated
 from lfnet.series.lagged import usable_rows
 from lfnet.series.series import Series
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -29,19 +28,6 @@ class DrivenEquation:
     filters: Equation
     jumps: Ints
     levels: Floats
-
-    @classmethod
-    def fit(cls, series: Series, target: int, sources: Ints, lags: Ints, jumps: Ints) -> Self:
-        """Least squares on every complete row. Each stretch between jumps needs one such row."""
-        blank = Equation(target, sources, lags, np.zeros(len(sources)))
-        table = np.column_stack([blank.terms(series), series.values[:, target]])
-        rows = np.flatnonzero(~np.isnan(table.sum(axis=1)))
-        centred, means = remove_levels(table[rows], np.searchsorted(rows, jumps))
-        spreads = np.linalg.norm(centred[:, :-1], axis=0)
-        spreads[spreads == 0] = 1.0
-        solution = np.linalg.lstsq(centred[:, :-1] / spreads, centred[:, -1])[0] / spreads
-        levels = means[:, -1] - means[:, :-1] @ solution
-        return cls(replace(blank, coefficients=solution), jumps, levels)
 
     def input(self, rows: int) -> Floats:
         """(rows,): the level at each row."""

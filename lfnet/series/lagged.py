@@ -84,13 +84,3 @@ class LaggedProducts:
             out[lag, 1:] = out[lag - 1, :-1] + gained[lag - 1] @ right_ends
         offsets = np.multiply.outer(self.means[left], self.count * self.means[right])
         return out.transpose(2, 0, 3, 1) - offsets
-
-    def diagonal(self) -> Floats:
-        """(columns, lags, lags): each column's products with itself."""
-        taps = self.depth + 1
-        out = np.empty((len(self.means), taps, taps))
-        out[:, 0] = out[:, :, 0] = np.einsum("dcc->cd", self._base)
-        steps = np.einsum("aec,bec->cab", self._ends * self._signs, self._ends)
-        for lag in range(1, taps):
-            out[:, lag, 1:] = out[:, lag - 1, :-1] + steps[:, lag - 1]
-        return out - self.count * self.means[:, :, None] * self.means[:, None, :]

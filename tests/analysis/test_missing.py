@@ -14,7 +14,7 @@ from lfnet.leaders.options import LeaderOptions
 from lfnet.network.fit import estimate_network
 from lfnet.network.options import NetworkOptions
 from lfnet.reading.prepare import as_series
-from lfnet.series.interpolation import interpolated
+from lfnet.regression.conditioning.bridging import interpolated
 from tests.planted import herd, links, pair
 
 leaders = partial(estimate_leaders, options=LeaderOptions())

@@ -40,7 +40,6 @@ def test_products_equal_those_of_the_lagged_matrix(seed, depth, centre):
     products = LaggedProducts(values, rows, depth, centre=centre)
     block = products.block([3, 1], [0, 1, 2])
     np.testing.assert_allclose(block, expected[[3, 1]][:, :, :3], atol=1e-10)
-    np.testing.assert_allclose(products.diagonal(), np.einsum("iaib->iab", expected), atol=1e-10)
 
 
 def test_block_means_and_differences_stay_within_a_run():

@@ -12,16 +12,16 @@ from lfnet.leaders.auto.roles import Roles, find_roles
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
-from lfnet.regression.bridging import bridged
+from lfnet.regression.conditioning.bridging import bridged
+from lfnet.regression.conditioning.peak_lags import peak_lags
+from lfnet.regression.conditioning.timescale import Timescale, choose_timescale
 from lfnet.regression.estimate import Choice
 from lfnet.regression.gains import Criterion
 from lfnet.regression.links import explained_shares, link_table
 from lfnet.regression.model import LinearModel
 from lfnet.regression.order import settle_order
-from lfnet.regression.peak_lags import peak_lags
 from lfnet.regression.products import Products
 from lfnet.regression.signals import Signals
-from lfnet.regression.timescale import Timescale, choose_timescale
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 

@@ -10,17 +10,16 @@ from lfnet.errors import InputError
 from lfnet.network.assemble import assemble
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.equations import Equations
-from lfnet.network.auto.node import FEWEST_ROWS
 from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_order
 from lfnet.network.auto.prices import MOST_REGRESSORS, Prices
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_evidence
-from lfnet.network.auto.search import NodeTerms
+from lfnet.network.auto.search import FEWEST_ROWS, NodeTerms
 from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
-from lfnet.regression.bridging import bridged
+from lfnet.regression.conditioning.bridging import bridged
 from lfnet.regression.estimate import Choice
 from lfnet.regression.signals import Signals
 from lfnet.series.lagged import require_rows

@@ -6,9 +6,8 @@ import numpy as np
 
 from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design, Signals
 from lfnet.network.auto.kernels import JUMP
-from lfnet.network.auto.node import FEWEST_ROWS, fit_node
 from lfnet.network.auto.prices import Prices
-from lfnet.network.auto.search import FEW_ROWS, NodeTerms
+from lfnet.network.auto.search import FEW_ROWS, FEWEST_ROWS, NodeTerms, fit_node
 from lfnet.regression.order import settle_order
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series

@@ -1,17 +1,21 @@
-"""The search for the links and jumps of one agent, on given rows."""
+"""The search for the links and jumps of one agent."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.errors import InputError
 from lfnet.network.auto.design import Design
+from lfnet.network.auto.jump_grid import finer_places
 from lfnet.network.auto.kernels import JUMP, Factor, Target, force_jumps, restore, settle
-from lfnet.network.auto.prices import term_prices
+from lfnet.network.auto.prices import Prices, term_prices
 
 # Up to here local minima are common, and more starts cost little.
 FEW_ROWS = 150
+FEWEST_ROWS = 6
 _FORCED_JUMPS = 6
 _SHORT_LAGS = 2
 
@@ -47,6 +51,38 @@ class NodeTerms:
         free_rows = len(self.target.rows) - max(len(self.pivots), len(other.pivots))
         gain = free_rows * (np.linalg.slogdet(other.left)[1] - np.linalg.slogdet(self.left)[1])
         return gain > sum(self.prices) - sum(other.prices) + 0.01
+
+
+def fit_node(design: Design, prices: Prices, agent: int, *, thorough: bool = True) -> NodeTerms:
+    """Search on the rows that are complete for the agent and for the lags that it chooses.
+
+    The rows and the choice depend on each other, so they alternate. After three rounds no row is
+    taken back, which ends any cycle.
+    """
+    kept = always = design.complete(design.present(agent, lags=2))
+    for round_ in count():
+        _check_rows(design, prices, agent, kept)
+        target = prices.target(design, agent, kept)
+        node = search(design, target, prices.compulsory[agent], thorough=thorough)
+        while thorough and (places := finer_places(node.target, node.jumps)) is not None:
+            node = refined(design, node, places)
+        usable = always if round_ < 3 else kept
+        complete = usable & design.complete(node.taps)
+        if (complete == kept).all():
+            break
+        kept = complete
+    return node
+
+
+def _check_rows(design: Design, prices: Prices, agent: int, kept: Mask) -> None:
+    """Twice as many rows as the regressors that the agent cannot do without."""
+    needed = max(2 * design.regressors.widths[prices.compulsory[agent]].sum(), FEWEST_ROWS)
+    if kept.sum() < needed:
+        name = list(design.series.agents)[agent]
+        raise InputError(
+            f"{name!r} and its links have {kept.sum()} complete rows at order {design.order}, and "
+            f"the fit needs {needed}; give more samples, fill the gaps or lower the order"
+        )
 
 
 def search(design: Design, target: Target, compulsory: list[int], *, thorough: bool) -> NodeTerms:
@@ -112,10 +148,10 @@ def _forced(design: Design, target: Target, start: Ints) -> NodeTerms | None:
     """Settle from `start` and some more jumps, unless those show no promise."""
     factor = _factor(design, target, start)
     jumps = np.empty((_FORCED_JUMPS, 3), dtype=np.intp)
-    count = force_jumps(design.regressors, target, factor, jumps)
-    if count == 0:
+    forced = force_jumps(design.regressors, target, factor, jumps)
+    if forced == 0:
         return None
-    return _settled(design, target, np.concatenate([start, jumps[:count]]), factor)
+    return _settled(design, target, np.concatenate([start, jumps[:forced]]), factor)
 
 
 def _factor(design: Design, target: Target, terms: Ints) -> Factor:

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import JUMP, SPACING
-from lfnet.network.auto.node import fit_node
 from lfnet.network.auto.prices import Prices
-from lfnet.regression.bridging import bridged
+from lfnet.network.auto.search import fit_node
+from lfnet.regression.conditioning.bridging import bridged
 from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 

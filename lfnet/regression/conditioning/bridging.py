@@ -1,6 +1,7 @@
-"""Bridge empty cells, so that one table of products can serve the whole search."""
+"""Fill empty cells from their own column, so that one Gram matrix can serve a whole search."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,3 +41,17 @@ def _expected(column: Floats, segments: Ints) -> Floats:
     pull = memory ** np.abs(sides - missing) * exists
     weights = pull * (1 - pull[::-1] ** 2) / (1 - pull.prod(axis=0) ** 2)
     return mean + (weights * (column[sides] - mean)).sum(axis=0)
+
+
+def interpolated(series: Series) -> Floats:
+    """The values with straight lines across empty cells, within each segment."""
+    values = series.values.copy()
+    given = ~np.isnan(values)
+    means = np.nansum(values, axis=0) / np.maximum(given.sum(axis=0), 1)
+    for start, stop in pairwise([*np.flatnonzero(series.positions == 0), len(values)]):
+        part, known = values[start:stop], given[start:stop]
+        for column in np.flatnonzero(~known.all(axis=0)):
+            rows, gaps = np.flatnonzero(known[:, column]), np.flatnonzero(~known[:, column])
+            line = np.interp(gaps, rows, part[rows, column]) if len(rows) else means[column]
+            part[gaps, column] = line
+    return values

@@ -1,0 +1,1 @@
+"""What is done to the signals before either search sees them."""
