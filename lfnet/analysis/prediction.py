@@ -123,7 +123,7 @@ def _run_on(equation: Equation, sampled: Series) -> Floats:
     known = sampled.values[:, equation.target].copy()
     if not (own.any() and np.isnan(known).any()):
         return equation.predict(sampled)
-    drive = equation.terms(sampled)[:, ~own] @ equation.coefficients[~own] + equation.intercept
+    drive = equation.regressors(sampled)[:, ~own] @ equation.coefficients[~own] + equation.intercept
     lags, weights = equation.lags[own], equation.coefficients[own]
     gain = 1 / (1 - weights.sum()) if weights.sum() < 0.99 else np.nan
     empty = np.isnan(known)

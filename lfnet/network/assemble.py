@@ -34,14 +34,6 @@ class DrivenEquation:
         return np.repeat(self.levels, np.diff(self.jumps, prepend=0, append=rows))
 
 
-def remove_levels(table: Floats, jumps: Ints) -> tuple[Floats, Floats]:
-    """`table` less the mean of each stretch between `jumps`, and those means (stretches, k)."""
-    starts = np.concatenate([[0], jumps]).astype(np.intp)
-    lengths = np.diff(starts, append=len(table))
-    means = np.add.reduceat(table, starts) / lengths[:, None]
-    return table - np.repeat(means, lengths, axis=0), means
-
-
 def assemble(
     sampled: Series,
     driven: Sequence[DrivenEquation],

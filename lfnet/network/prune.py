@@ -7,10 +7,9 @@ that a model with as many parameters as rows is no evidence for any of them.
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.network.assemble import remove_levels
 from lfnet.network.node import NodeModel, Structure
 from lfnet.regression import bic
-from lfnet.regression.blocks import explained, solve_normal
+from lfnet.regression.blocks import explained, remove_levels, solve_normal
 
 # A residual variance, in standardised units, below which a fit counts as exact.
 EXACT = 1e-10

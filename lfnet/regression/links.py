@@ -24,7 +24,7 @@ def link_table(model: LinearModel, sampled: Series) -> pd.DataFrame:
     shares: dict[tuple[str, str], float] = defaultdict(float)
     peaks: dict[tuple[str, str], tuple[float, int]] = {}
     for equation in model.equations:
-        target, terms = sampled.owners[equation.target], equation.terms(sampled)
+        target, terms = sampled.owners[equation.target], equation.regressors(sampled)
         sources = sorted(set(owners[equation.sources].tolist()) - {owners[equation.target]})
         if not sources:
             continue

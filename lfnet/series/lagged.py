@@ -39,6 +39,14 @@ def lagged(values: Floats, rows: Ints, lags: Sequence[int] | Ints) -> Floats:
     return delayed.T
 
 
+def delayed(column: Floats, positions: Ints, lag: int) -> Floats:
+    """(rows,): the value `lag` rows earlier, and NaN where the position is below `lag`."""
+    shifted = np.empty(len(column))
+    shifted[lag:] = column[: max(len(column) - lag, 0)]
+    shifted[positions < lag] = np.nan
+    return shifted
+
+
 def _rows_of(values: Floats, rows: Ints) -> Floats:
     """These ascending rows, without a copy if they are consecutive."""
     return values[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else values[rows]

@@ -1,5 +1,6 @@
 """The checked, numeric form of a table that every method works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,8 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Floats, Ints
+from lfnet.arrays import Floats, Ints, Mask
 from lfnet.errors import unknown
+from lfnet.series.ticks import ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Series:
     owners: the agent that each column belongs to. An ungrouped column is its own agent.
     notes: what was left out or repaired on the way here, as sentences for the user.
     run_names: the user's label for each run, if the data had any.
+    guessed: (rows, columns) the cells that were empty and have been filled, if any were.
     """
 
     values: Floats
@@ -34,6 +37,7 @@ class Series:
     owners: tuple[str, ...]
     notes: tuple[str, ...] = ()
     run_names: tuple[object, ...] = ()
+    guessed: Mask | None = None
 
     @classmethod
     def of(cls, values: Floats, names: tuple[str, ...] | None = None) -> Self:
@@ -56,6 +60,11 @@ class Series:
         """(columns, rows): a copy in which each column is quick to read."""
         return np.ascontiguousarray(self.values.T)
 
+    @cached_property
+    def ticks(self) -> Floats:
+        """(rows,): the time of each row as a number."""
+        return ticks(self.times, self.runs)
+
     def agent_number(self, name: object) -> int:
         """The position in `agents` of a name that the user gave."""
         agents = list(dict.fromkeys(self.owners))
@@ -73,9 +82,20 @@ class Series:
             times=self.times[rows],
             runs=self.runs[rows],
             segments=segments,
+            guessed=None if self.guessed is None else self.guessed[rows],
         )
 
     @cached_property
     def positions(self) -> Ints:
         """(rows,) how many rows of its own segment come before each row."""
         return np.arange(len(self.segments)) - np.searchsorted(self.segments, self.segments)
+
+
+def emptied(series: Series, stretches: Sequence[tuple[int, int, int]]) -> Series:
+    """The series with these stretches, each (column, first row, stop), made empty."""
+    if not stretches:
+        return series
+    values = series.values.copy()
+    for column, first, stop in stretches:
+        values[first:stop, column] = np.nan
+    return replace(series, values=values)

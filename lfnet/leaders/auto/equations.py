@@ -49,7 +49,7 @@ class _Follower:
 
     def use_complete_rows(self, sampled: Series) -> bool:
         """Set the bridged values aside, unless that leaves too few rows."""
-        terms = Equation(0, self.columns, self._lags, np.empty(0)).terms(sampled)
+        terms = Equation(0, self.columns, self._lags, np.empty(0)).regressors(sampled)
         terms = terms[~np.isnan(terms).any(axis=1)]
         if len(terms) < min(_ROWS_PER_TERM * len(self.columns), self._criterion.products.count / 2):
             return False

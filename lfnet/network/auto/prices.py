@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.network.assemble import remove_levels
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.jump_grid import first_places
 from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
 from lfnet.regression import bic
+from lfnet.regression.blocks import remove_levels
 from lfnet.regression.persistence import wanders
 from lfnet.regression.signals import Signals
 from lfnet.series.series import Series

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats
-from lfnet.network.assemble import remove_levels
 from lfnet.network.methods.nodewise import NodeFit, Nodewise
 from lfnet.network.methods.reweighting import MAX_ROUNDS, reweight
 from lfnet.network.methods.tuning import estimate_bounds, extremes, paper_penalty
@@ -16,6 +15,7 @@ from lfnet.network.prune import prune
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.solvers.problem import NEGLIGIBLE, NodeSolution, Weights
 from lfnet.parallel import parallel_map
+from lfnet.regression.blocks import remove_levels
 from lfnet.regression.estimate import Choice
 from lfnet.series.series import Series
 

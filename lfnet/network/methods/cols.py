@@ -8,14 +8,13 @@ from functools import partial
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.network.assemble import remove_levels
 from lfnet.network.methods.nodewise import NodeFit, Nodewise
 from lfnet.network.node import NodeModel
 from lfnet.network.options import NetworkOptions
 from lfnet.network.prune import EXACT, refit
 from lfnet.network.result import NetworkEstimate
 from lfnet.parallel import parallel_map
-from lfnet.regression.blocks import explained, partial_out
+from lfnet.regression.blocks import explained, partial_out, remove_levels
 from lfnet.regression.estimate import Choice
 from lfnet.series.series import Series
 
