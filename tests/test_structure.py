@@ -1,5 +1,6 @@
 """The package's shape: no import cycles, one class for a name, and folders that fit on a screen."""
 
+import ast
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +20,16 @@ def test_no_files_import_each_other_in_a_cycle():
     )
     assert graph.number_of_edges() > len(FILES)
     assert [group for group in nx.strongly_connected_components(graph) if len(group) > 1] == []
+
+
+def test_no_class_name_is_used_twice():
+    names = Counter(
+        node.name
+        for path in FILES
+        for node in ast.parse(path.read_bytes()).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_folder_is_crowded():

@@ -53,8 +53,11 @@ FIGURES = Registry(
 )
 
 
+# Inside the package in a wheel, and beside it in a checkout.
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
 def bundled_specs() -> dict[str, Path]:
-    """The specs that ship with lfnet: inside the package in a wheel, beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    """The specs that ship with lfnet. Those whose names start with `_` are only to be extended."""
+    return {path.stem: path for path in sorted(BUNDLED.glob("[!_]*.yaml"))}

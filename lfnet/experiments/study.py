@@ -43,6 +43,7 @@ class Sample:
     links: the true graph (`source`, `target`, and any other columns), written as `truth.csv`.
     domain: the filters' domains, as the methods take them.
     target: the one signal to explain, in a single-output problem.
+    filters: the true coefficients (`source`, `target`, `lag`, `coefficient`).
     extras: anything else that a study wants from its sources, such as the true inputs.
     """
 
@@ -52,6 +53,7 @@ class Sample:
     order: int | None = None
     domain: Any = None
     target: str | None = None
+    filters: pd.DataFrame | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -14,6 +14,7 @@ from lfnet.cli.app import main
 from lfnet.experiments.catalog import bundled_specs
 from lfnet.experiments.planning.loading import load_plan
 from lfnet.experiments.planning.schema import spec_schema
+from lfnet.experiments.specs.files import read_spec
 from lfnet.experiments.specs.spec import labels
 from lfnet.experiments.study import Unavailable
 from lfnet.yaml_file import dump_yaml, parse_yaml, read_yaml
@@ -211,7 +212,7 @@ def test_any_option_gives_a_plan_or_an_input_error(path, key, value, as_axis):
 def test_bundled_specs_suit_the_schema_and_load_by_name(name):
     content = read_yaml(bundled_specs()[name]).content
     jsonschema.Draft202012Validator(spec_schema()).validate(content)
-    if "dataset" not in content["data"]:
+    if "dataset" not in read_spec(name).content["data"]:
         assert load_plan(name).spec.name == load_plan(name, quick=True).spec.name == name
 
 

@@ -1,7 +1,6 @@
 """A spec file and the options that change it, as a checked plan."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,22 +10,16 @@ from lfnet.experiments.drawing.publish import named_outputs
 from lfnet.experiments.drawing.subset import Vocabulary
 from lfnet.experiments.planning.plan import Plan, make_plan, settings_of
 from lfnet.experiments.planning.preflight import check_data
+from lfnet.experiments.specs.files import PATHS, absolute, read_spec
 from lfnet.experiments.specs.plugins import PluginMethod, Plugins
 from lfnet.experiments.specs.spec import (
     Spec,
-    assigned,
     base_point,
-    find_spec,
     labels,
-    lookup,
     revised,
 )
 from lfnet.report.text import listed
 from lfnet.settings import SettingError, at
-from lfnet.yaml_file import read_yaml
-
-# These are made absolute, so that the copy of a spec in its output folder can be run too.
-_PATHS = ("data.file", "data.truth")
 
 
 def load_plan(
@@ -39,18 +32,13 @@ def load_plan(
     plugins: Sequence[Path] = (),
 ) -> Plan:
     """Read and check the spec of this path or bundled name: its grid, or else its base point."""
-    path, settings, over = find_spec(name), settings or {}, over or {}
-    document = read_yaml(path)
-    if not isinstance(document.content, dict):
-        raise InputError(f"{path}: a spec is a mapping with at least `data:` and `methods:`")
-    content = {"name": re.sub(r"\W+", "-", path.stem, flags=re.A).strip("-_")[:99] or "spec"}
-    content |= document.content
-    for key in _PATHS:
-        if given := lookup(content, key):
-            content = assigned(content, key, _absolute(given, path.parent))
-        if given := settings.get(key):
-            settings = {**settings, key: _absolute(given, Path())}
-    with document.located():
+    file, over = read_spec(name), over or {}
+    path, content = file.path, file.content
+    settings = {
+        key: absolute(value, Path()) if key in PATHS else value
+        for key, value in (settings or {}).items()
+    }
+    with file.located():
         try:
             whole = revised(content, settings, over, quick)
             plan = make_plan(whole if sweep else base_point(whole), path.parent, Plugins(plugins))
@@ -63,12 +51,6 @@ def load_plan(
             listed(whole.axes),
         )
     return plan
-
-
-def _absolute(given: Any, folder: Path) -> Any:
-    if isinstance(given, list):
-        return [_absolute(item, folder) for item in given]
-    return str(folder.absolute() / given) if isinstance(given, str) else given
 
 
 def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | None) -> None:

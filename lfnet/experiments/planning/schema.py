@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from lfnet.experiments.catalog import FIGURES, GENERATORS, PROBLEMS, RECORDINGS
 from lfnet.experiments.drawing.tables import SummaryTable
 from lfnet.experiments.specs.spec import Spec
+from lfnet.experiments.study import DomainSettings
 
 
 def spec_schema() -> dict[str, Any]:
@@ -28,17 +29,17 @@ def spec_schema() -> dict[str, Any]:
         )
         for study in studies
     ]
-    # The grid may give what a generator requires.
+    # The grid, or a spec that this one extends, may give what is required.
     sources = [
-        described(entry.load(), generator={"const": name}) | {"required": ["generator"]}
-        for name, entry in GENERATORS.items()
+        described(entry.load(), generator={"const": name}) for name, entry in GENERATORS.items()
     ]
     sources += [described(entry.load()) for entry in RECORDINGS.values()]
     figures = [described(entry.load(), kind={"const": name}) for name, entry in FIGURES.items()]
     schema = described(
         Spec,
         problem={"enum": list(PROBLEMS)},
-        data={"anyOf": sources},
+        data={"anyOf": [source | {"required": []} for source in sources]},
+        domain={"anyOf": [described(DomainSettings) | {"required": []}, {"type": "null"}]},
         methods={"type": "array", "minItems": 1, "items": {"anyOf": methods}},
         figures={"type": "array", "items": {"anyOf": figures}},
         tables={"type": "array", "items": described(SummaryTable)},
@@ -46,6 +47,7 @@ def spec_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **schema,
-        "required": ["data", "methods"],
+        "required": [],
+        "anyOf": [{"required": ["data", "methods"]}, {"required": ["extends"]}],
         "$defs": definitions,
     }

@@ -3,13 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, RootModel, field_validator
 
-from lfnet.errors import InputError, unknown
-from lfnet.experiments.catalog import PROBLEMS, bundled_specs
+from lfnet.errors import InputError
+from lfnet.experiments.catalog import PROBLEMS
 from lfnet.experiments.study import FILE_NAME, DomainSettings
 from lfnet.settings import SettingError, Settings, at, validated
 from lfnet.yaml_file import MOST_DEPTH
@@ -29,6 +28,7 @@ class Spec(Settings):
     format: int = Field(FORMAT, ge=1, description="The version of this format.")
     name: str = Field(pattern=FILE_NAME, description="By default, the name of the file.")
     description: str = ""
+    extends: str | None = Field(None, description="A spec to start from: a path or a name.")
     seed: int = Field(0, ge=0)
     trials: int = Field(1, ge=1, description="Data sets drawn at each point.")
     time_limit: float | None = Field(
@@ -81,18 +81,6 @@ class Spec(Settings):
 
 
 _Methods = RootModel[list[Content]]
-
-
-def find_spec(name: str) -> Path:
-    """The file of a spec that is given by path or by bundled name."""
-    path, bundled = Path(name), bundled_specs()
-    if name in bundled and not path.is_file():
-        return bundled[name]
-    if path.suffix or len(path.parts) > 1 or path.exists():
-        return path
-    raise InputError(
-        f"{unknown('spec', name, bundled)} (`lfnet list` shows them; a path works too)"
-    )
 
 
 def revised(

@@ -16,3 +16,10 @@ def jaccard(found: Iterable[str], true: Iterable[str]) -> float:
 def nmse_percent(filters: Floats, reference: Floats) -> float:
     """The squared distance from the reference's filters, as a percentage of their squared norm."""
     return float(100 * np.square(filters - reference).sum() / np.square(reference).sum())
+
+
+def gap_percent(objective: float, bound: float | None) -> float | None:
+    """The most that any set of leaders could improve on the objective, as a percentage of it."""
+    if bound is None:
+        return None
+    return 100 * (objective - bound) / objective if objective else 0.0

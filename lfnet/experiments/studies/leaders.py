@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from lfnet.analysis.missing import fit_with_gaps
 from lfnet.errors import InputError
-from lfnet.experiments.studies.leader_metrics import jaccard, nmse_percent
+from lfnet.experiments.studies.leader_metrics import gap_percent, jaccard, nmse_percent
 from lfnet.experiments.study import Method, Outcome, Sample, Study
 from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.methods.answer import Answer, solve
@@ -34,6 +34,7 @@ class LeaderStudy(Study):
     metrics: ClassVar = {
         "objective": "Objective",
         "lower_bound": "Lower bound",
+        "gap_percent": "Gap to the bound (%)",
         "jaccard": "Jaccard index",
         "nmse_percent": "NMSE (%)",
         "iterations": "Iterations",
@@ -83,6 +84,7 @@ class LeaderStudy(Study):
         if answer is None:
             return Outcome({"jaccard": jaccard([], sample.leaders or []), "leaders_found": 0})
         metrics = {"objective": answer.objective, "lower_bound": answer.lower_bound}
+        metrics["gap_percent"] = gap_percent(answer.objective, answer.lower_bound)
         arrays = {}
         if sample.leaders is not None:
             metrics["jaccard"] = jaccard(answer.leaders, sample.leaders)
