@@ -22,8 +22,8 @@ from lfnet.regression.tables import derived, files, outputs, table, with_times
 from lfnet.report import checks
 from lfnet.report.csv import write_csv
 from lfnet.report.sections import Section
-from lfnet.report.text import printable
 from lfnet.series.series import Series
+from lfnet.words import printable
 from lfnet.writing import check_folder, replacing
 
 if TYPE_CHECKING:

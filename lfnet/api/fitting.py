@@ -24,9 +24,9 @@ from lfnet.options import keywords_of
 from lfnet.reading.prepare import as_series
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.options import FitOptions
-from lfnet.report.text import listed
 from lfnet.series.describe import describe
 from lfnet.series.series import Series
+from lfnet.words import listed
 
 
 @keywords_of(LeaderOptions)

@@ -15,7 +15,7 @@ from lfnet.regression.tables import derived
 from lfnet.report.answers import leader_answer
 from lfnet.report.checks import confidence_section
 from lfnet.report.sections import Section
-from lfnet.report.text import listed, printable
+from lfnet.words import listed, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -153,7 +153,7 @@ def _print_summary(results: "Results") -> None:
 
 def _conclude(results: "Results", folder: Path) -> None:
     from lfnet.experiments.drawing.publish import output_files
-    from lfnet.report.text import listed
+    from lfnet.words import listed
 
     if results.partial:
         _log.warning("%s Running the spec again computes them.", results.partial)

@@ -5,7 +5,7 @@ from statistics import fmean
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.regression.estimate import Estimate
-from lfnet.report.text import counted, listed, percent, printable
+from lfnet.words import counted, listed, percent, printable
 
 
 def leader_answer(estimate: LeaderEstimate) -> str:

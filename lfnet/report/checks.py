@@ -9,7 +9,7 @@ from lfnet.analysis.prediction import HeldOut
 from lfnet.analysis.windows import Timeline
 from lfnet.regression.estimate import Choice
 from lfnet.report.sections import Section
-from lfnet.report.text import counted
+from lfnet.words import counted
 
 SURE = 0.8
 _WORTH_LISTING = 0.25

@@ -15,8 +15,8 @@ from lfnet.regression.estimate import Estimate
 from lfnet.report.checks import SURE
 from lfnet.report.sections import Section
 from lfnet.report.style import FAINT, GREY, PALETTE, new_figure, plain, styled
-from lfnet.report.text import percent
 from lfnet.series.series import Series
+from lfnet.words import percent
 
 _WIDTH = 10.0
 _MOST_FILTERS = 4

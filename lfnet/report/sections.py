@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lfnet.report.text import cell, printable
 from lfnet.report.typeset import TextTable
+from lfnet.words import cell, printable
 
 _MOST_ROWS = 30
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len
 
-from lfnet.report.text import printable
+from lfnet.words import printable
 
 _LATEX = str.maketrans(
     {letter: "\\" + letter for letter in "&%$#_{}"}

@@ -18,8 +18,8 @@ from lfnet.experiments.specs.spec import (
     labels,
     revised,
 )
-from lfnet.report.text import listed
 from lfnet.settings import SettingError, at
+from lfnet.words import listed
 
 
 def load_plan(

@@ -31,7 +31,7 @@ from lfnet.experiments.running import sandbox
 from lfnet.experiments.running.trial import Task, run_batch
 from lfnet.experiments.study import Generator
 from lfnet.parallel import job_count, progress, stream
-from lfnet.report.text import counted
+from lfnet.words import counted
 from lfnet.writing import write_text
 from lfnet.yaml_file import dump_yaml
 

@@ -7,7 +7,7 @@ from typing import Any
 import networkx
 import pandas as pd
 
-from lfnet.report.text import printable
+from lfnet.words import printable
 
 
 def write_graphml(nodes: Mapping[str, Mapping[str, Any]], edges: pd.DataFrame, path: Path) -> None:

@@ -11,7 +11,7 @@ from matplotlib.textpath import text_to_path
 
 from lfnet.arrays import Floats
 from lfnet.report.style import styled
-from lfnet.report.text import printable
+from lfnet.words import printable
 
 LABEL_LETTERS = 30
 LABEL_SIZE = 9

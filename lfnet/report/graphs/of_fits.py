@@ -13,7 +13,7 @@ from lfnet.network.result import NetworkEstimate
 from lfnet.report.graphs.draw import draw_graph
 from lfnet.report.graphs.layout import Layout, arrange, columns, rows
 from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled
-from lfnet.report.text import counted, listed
+from lfnet.words import counted, listed
 
 MOST_NODES = 200
 _MOST_LINKS = 600
