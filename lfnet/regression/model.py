@@ -84,6 +84,7 @@ class LinearModel:
 
     controls: the columns that enter every equation without being sources of links.
     ignored: the outliers and stuck stretches of the fitted data, as (column, first row, stop).
+    baseline: the cycles and trends that any column has.
     """
 
     names: tuple[str, ...]
@@ -91,6 +92,7 @@ class LinearModel:
     sampling: Sampling = field(default_factory=Sampling)
     controls: tuple[int, ...] = ()
     ignored: tuple[tuple[int, int, int], ...] = ()
+    baseline: tuple[Wave | Trend, ...] = ()
 
     @property
     def reach(self) -> int:
