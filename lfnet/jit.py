@@ -23,7 +23,7 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the result on disk if there is room for it."""
-    compiled = numba.njit(function, error_model="numpy", fastmath=_FAST_MATH, nogil=True)
+    compiled: Any = numba.njit(function, error_model="numpy", fastmath=_FAST_MATH, nogil=True)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
@@ -69,7 +69,7 @@ class _Stamped(caching.CompileResultCacheImpl):
 
 
 class _Files(caching.Cache):
-    _impl_class = _Stamped
+    _impl_class: Any = _Stamped
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Two processes that save at once can file one signature's code under another."""
@@ -94,7 +94,7 @@ def _stamp(module: str) -> str:
     return digest.hexdigest()
 
 
-def _home(value: object) -> str:
+def _home(value: Any) -> str:
     if isinstance(value, ModuleType):
         return value.__name__
     compiled_in = is_jitted(value) or (isinstance(value, type) and issubclass(value, tuple))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lfnet.errors import InputError
-from lfnet.reading.layout.grid import split_text
+from lfnet.reading.layout.delimited import split_text
 from lfnet.reading.names import match
+from lfnet.reading.options import ReadOptions
 
 _GROUP_HEADER = ("signal", "group")
 
@@ -63,13 +64,13 @@ def _by_prefix(names: Sequence[str]) -> list[tuple[str, list[str]]]:
 
 def _from_file(path: Path, names: Sequence[str]) -> list[tuple[str, list[str]]]:
     try:
-        grid = split_text(path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            rows = split_text(file, ReadOptions()).rows()
     except (OSError, ValueError):
         raise InputError(
             f"cannot group by {str(path)!r}; give 'prefix', AGENT=COLUMN,COLUMN, "
             "or a UTF-8 CSV file with the header signal,group"
         ) from None
-    rows = grid.rows(0, len(grid.numbers))
     heads = ([cell.lower() for cell in row] for row in rows)
     top, head = next(((n, h) for n, h in enumerate(heads, 1) if {*_GROUP_HEADER} <= {*h}), (0, []))
     pairs = [[row[head.index(name)] for name in _GROUP_HEADER] for row in rows[top:] if head]

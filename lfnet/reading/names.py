@@ -7,20 +7,26 @@ from fnmatch import fnmatchcase
 from lfnet.errors import InputError, unknown
 
 
-def quoted(names: Iterable[object], most: int = 6) -> str:
-    """Names for a message, cut short when there are many."""
+def quoted(names: Iterable[object], most: int | None = 6) -> str:
+    """Names for a message, cut short after `most`."""
     shown = [repr(str(name)) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
+    more = len(shown) - len(shown[:most])
+    return ", ".join(shown[:most]) + (f" and {more} more" if more else "")
 
 
-def require_distinct(names: Sequence[str]) -> None:
-    """Refuse a table in which two columns share a name."""
-    if len(set(names)) < len(names):
-        repeated = Counter(names).most_common(1)[0][0]
-        first, second, *_ = (place for place, name in enumerate(names, 1) if name == repeated)
+def told_apart(names: Sequence[str]) -> list[str]:
+    """The names, with its column's number after each that repeats an earlier one."""
+    firsts = {name: place for place, name in reversed(list(enumerate(names)))}
+    return [n if firsts[n] == place else f"{n} ({place + 1})" for place, n in enumerate(names)]
+
+
+def require_distinct(names: Sequence[str], name: str | None = None) -> None:
+    """Refuse a table in which two columns share a name, or else this name."""
+    name = Counter(names).most_common(1)[0][0] if name is None and names else name
+    if len(places := [place for place, each in enumerate(names, 1) if each == name]) > 1:
         raise InputError(
-            f"the column name {repeated!r} is repeated (columns {first} and {second}); "
-            "rename or remove one"
+            f"the column name {name!r} is repeated (columns {places[0]} and {places[1]}); "
+            "rename one, or choose other signals with --columns"
         )
 
 

@@ -8,6 +8,7 @@ from lfnet.errors import InputError, unknown
 from lfnet.options import Options, option
 
 _SEPARATORS = {"\t", " ", *punctuation} - {'"'}
+WAY_OUT = "say where the table is with --header-line, --first-line and --last-line"
 TRANSFORMS = ("difference", "log_returns", "log")
 
 
@@ -21,7 +22,10 @@ class ReadOptions(Options):
     run: str | None = option(None, "The column that tells recordings apart.", "COLUMN")
     long: str | None = option(None, "In a long table, the column of signal names.", "COLUMN")
     transpose: bool | None = option(None, "Signals run along the rows.")
-    sheet: str | None = option(None, "The Excel sheet, or .mat or .npz variable.", "NAME")
+    sheet: str | None = option(None, "The sheet, variable, JSON key or zipped file.", "NAME")
+    header_line: int | None = option(None, "The line of names, or 0 for none.", "N", least=0)
+    first_line: int | None = option(None, "The first line of data.", "N", least=1)
+    last_line: int | None = option(None, "The last line of data.", "N", least=1)
     separator: str | None = option(None, "What stands between cells.", "TEXT")
     decimal: str | None = option(None, "The decimal mark.", "TEXT")
     encoding: str | None = option(None, "The text encoding, if not UTF-8, such as cp1252.", "NAME")
@@ -39,6 +43,9 @@ class ReadOptions(Options):
         for name in ("time", "run", "long", "sheet"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, str(given))
+        first = self.first_line or (self.header_line or 0) + 1
+        if not (self.header_line or 0) < first <= (self.last_line or first):
+            raise InputError("--header-line, --first-line and --last-line must rise in that order")
         if self.transform not in (None, *TRANSFORMS):
             raise unknown("transform", self.transform, TRANSFORMS)
         if self.decimal not in (None, ".", ","):

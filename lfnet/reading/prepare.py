@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lfnet.errors import InputError
+from lfnet.reading.cells.time_axis import may_count
 from lfnet.reading.groups import Groups, owners_of
+from lfnet.reading.layout.sideways import lies_sideways
 from lfnet.reading.options import ReadOptions
 from lfnet.reading.redundant import screened
-from lfnet.reading.tidy import LARGEST, RUN, stack_runs, tidy_frame
+from lfnet.reading.runs import stack_runs
+from lfnet.reading.tidy import LARGEST, RUN, tidy_frame
 from lfnet.series.clock import label, spacing
 from lfnet.series.series import Series
 
@@ -26,7 +30,7 @@ def as_series(
     """
     if isinstance(data, Series):
         return replace(data, owners=owners_of(data.names, groups)) if groups else data
-    series = _from_plain_array(data) or _from_tidy(as_table(data))
+    series = _from_plain(data) or from_tidy(as_table(data))
     if groups:
         series = replace(series, owners=owners_of(series.names, groups))
     return screened(series, keep) if screen else series
@@ -36,7 +40,8 @@ def as_table(data: Any, options: ReadOptions | None = None) -> pd.DataFrame:
     """The tidy table of a user's data."""
     if isinstance(data, list | tuple) and len(data) and _is_table(data[0]):
         tables = [tidy_frame(_frame(part), options) for part in data]
-        return stack_runs(tables, [str(place) for place in range(1, len(data) + 1)])
+        names = [str(place) for place in range(1, len(data) + 1)]
+        return stack_runs(tables, names, options or ReadOptions())
     return tidy_frame(_frame(data), options)
 
 
@@ -56,13 +61,27 @@ def run_labels(series: Series) -> np.ndarray:
     return np.array(series.run_names)[series.runs] if series.run_names else series.runs + 1
 
 
-def _from_plain_array(data: Any) -> Series | None:
-    """The quick way in for an array that needs no checking cell by cell."""
-    plain = type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "fiu" and data.size
-    if not plain:
+def _from_plain(data: Any) -> Series | None:
+    """The quick way in for numbers without times, runs or empty cells."""
+    names = None
+    if type(data) is pd.DataFrame and not data.attrs.get("notes"):
+        index, labels = data.index, data.columns.tolist()
+        if type(index) is not pd.RangeIndex or index.name or index.start or index.step != 1:
+            return None
+        if not _are_signal_names(names := tuple(map(str, labels))) or data.columns.nlevels > 1:
+            return None
+        data = data.to_numpy()
+    if not (type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "fiu" and data.size):
         return None
-    values = np.ascontiguousarray(data, dtype=float)
-    return Series.of(values) if values.min() >= -LARGEST and values.max() <= LARGEST else None
+    values = np.array(data, dtype=float, order="C", copy=True if names else None)
+    finite = values.min() >= -LARGEST and values.max() <= LARGEST
+    return Series.of(values, names) if finite else None
+
+
+@lru_cache(64)
+def _are_signal_names(names: tuple[str, ...]) -> bool:
+    special = any(name.lower() == RUN or may_count(name) for name in names)
+    return not special and len(set(names)) == len(names)
 
 
 def _is_table(item: Any) -> bool:
@@ -73,6 +92,11 @@ def _is_table(item: Any) -> bool:
 
 def _frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
+        if lies_sideways(data):
+            raise InputError(
+                "time seems to run along the columns; set the names as the index and transpose "
+                "the table, or read its file with read_series"
+            )
         return data
     if hasattr(data, "to_pandas"):
         return pd.DataFrame(data.to_pandas())
@@ -90,11 +114,13 @@ def _frame(data: Any) -> pd.DataFrame:
         ) from None
 
 
-def _from_tidy(table: pd.DataFrame) -> Series:
+def from_tidy(table: pd.DataFrame) -> Series:
+    """The series of a table that is already tidy."""
     notes = list(table.attrs["notes"])
     runs, run_names = np.zeros(len(table), dtype=np.intp), ()
     if RUN in table:
-        runs, labels = pd.factorize(table.pop(RUN))
+        runs, labels = pd.factorize(table[RUN])
+        table = table.drop(columns=RUN)
         run_names = tuple(labels.tolist())
     values, times, names = table.to_numpy(), table.index, tuple(table.columns)
     quoted = ~np.isnan(values).all(axis=1)

@@ -10,11 +10,14 @@ import pandas as pd
 from lfnet.errors import InputError
 from lfnet.options import keywords_of
 from lfnet.reading.cells.columns import Columns
-from lfnet.reading.formats import open_file
+from lfnet.reading.formats.files import STANDARD_INPUT, file_stem, open_file
+from lfnet.reading.layout.grid import TextGrid
+from lfnet.reading.layout.sideways import lies_sideways
 from lfnet.reading.layout.table import find_table
 from lfnet.reading.options import ReadOptions
-from lfnet.reading.prepare import as_series
-from lfnet.reading.tidy import stack_runs, tidy, tidy_frame
+from lfnet.reading.prepare import from_tidy
+from lfnet.reading.runs import stack_runs
+from lfnet.reading.tidy import tidy, tidy_frame
 from lfnet.reading.transforms import transformed
 from lfnet.series.describe import describe
 
@@ -23,7 +26,7 @@ File = str | PathLike[str]
 
 @keywords_of(ReadOptions)
 def read_series(paths: File | Iterable[File], options: ReadOptions) -> pd.DataFrame:
-    """Read a file, or several as separate recordings of the same signals.
+    """Read a file, or several as separate recordings of the same signals. `-` is standard input.
 
     The table has a time index, a `run` column if there are several recordings, and one column of
     floats for each signal. `attrs["summary"]` says what was understood, and `attrs["notes"]` what
@@ -34,22 +37,38 @@ def read_series(paths: File | Iterable[File], options: ReadOptions) -> pd.DataFr
     files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     if not files:
         raise InputError("no file was given")
-    tables = [_read_file(path, options) for path in files]
-    table = transformed(stack_runs(tables, [path.stem for path in files]), options)
-    table.attrs["summary"] = describe(as_series(table, screen=False))
-    table.attrs |= {"files": [str(path.absolute()) for path in files], "options": options.given()}
+    tables = [_read_file(path, options, several=len(files) > 1) for path in files]
+    table = transformed(stack_runs(tables, list(map(file_stem, files)), options), options)
+    table.attrs["summary"] = describe(from_tidy(table))
+    table.attrs["files"] = [str(path.absolute()) for path in files if path != STANDARD_INPUT]
+    table.attrs["options"] = options.given()
     return table
 
 
-def _read_file(path: Path, options: ReadOptions) -> pd.DataFrame:
-    notes: list[str] = []
+def _read_file(path: Path, options: ReadOptions, *, several: bool) -> pd.DataFrame:
     try:
-        content = open_file(path, options, notes)
-        if isinstance(content, pd.DataFrame):
-            content.attrs = {"notes": tuple(notes)}
-            return tidy_frame(content, options, from_file=True)
-        frame, blocks = find_table(content, options, notes)
-        decimal = "." if content.separator == "," else None
-        return tidy(Columns(frame, options, decimal, from_file=True), notes, blocks=blocks)
+        table = _tidy_file(path, options)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        name = "standard input" if path == STANDARD_INPUT else path
+        raise InputError(f"{name}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to read it; save a part") from None
+    if several:
+        table.attrs["notes"] = tuple(f"{path.name}: {note}" for note in table.attrs["notes"])
+    return table
+
+
+def _tidy_file(path: Path, options: ReadOptions) -> pd.DataFrame:
+    notes: list[str] = []
+    content = open_file(path, options, notes)
+    if isinstance(content, pd.DataFrame):
+        content.attrs = {"notes": tuple(notes)}
+        turn = options.transpose and path.suffix.lower() not in (".npy", ".npz", ".mat")
+        if not (turn or (options.transpose is None and lies_sideways(content))):
+            return tidy_frame(content, options, from_file=True)
+        unlabelled = isinstance(content.index, pd.RangeIndex)
+        content = TextGrid.of_frame(content.reset_index(drop=unlabelled, allow_duplicates=True))
+    table = find_table(content, options, notes)
+    decimal = "." if content.separator == "," else None
+    columns = Columns(table.frame, options, decimal, from_file=True, notes=notes)
+    return tidy(columns, time=table.time, blocks=table.blocks)

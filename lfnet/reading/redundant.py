@@ -29,7 +29,7 @@ def screened(series: Series, keep: Collection[str] = ()) -> Series:
     notes = []
     for kind, dropped in (("empty", np.isnan(highest)), ("constant", ~varies & ~np.isnan(highest))):
         if dropped.any():
-            notes.append(f"Left out, as {kind}: {quoted(np.array(names)[dropped], 20)}.")
+            notes.append(f"Left out, as {kind}: {quoted(np.array(names)[dropped], None)}.")
     empties = np.isnan(values).sum(axis=0)
     ranked = sorted(
         np.flatnonzero(varies).tolist(),
@@ -40,7 +40,8 @@ def screened(series: Series, keep: Collection[str] = ()) -> Series:
     for copy, original in sorted(_duplicates(scaled).items()):
         copies.setdefault(names[ranked[original]], []).append(names[ranked[copy]])
         varies[ranked[copy]] = False
-    notes += [f"Left out, as a duplicate of {name!r}: {quoted(c)}." for name, c in copies.items()]
+    for name, others in copies.items():
+        notes.append(f"Left out, as a duplicate of {name!r}: {quoted(others, None)}.")
     kept = np.flatnonzero(varies)
     if len(kept) < 2:
         reasons = f" ({' '.join(notes)})" if notes else ""

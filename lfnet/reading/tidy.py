@@ -3,7 +3,7 @@
 The tidy table's `attrs["notes"]` says, in sentences, what was left out or repaired.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,25 +11,25 @@ import pandas as pd
 from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
 from lfnet.reading.cells.columns import Columns
-from lfnet.reading.names import match, quoted, require_distinct
+from lfnet.reading.cells.time_axis import take_counters, take_times
+from lfnet.reading.long_tables import naming_column, widened
+from lfnet.reading.names import match, quoted
 from lfnet.reading.options import ReadOptions
 from lfnet.series.clock import label
 
 RUN = "run"
 LARGEST = 1e140  # sums of squares of anything larger overflow
 _SENTINELS = (999.0, 999.9, 999.99, 999.25, 9999.0, 9999.9, 99999.0, 99.99)  # of either sign
-_MOST_PIVOTED_CELLS = 2**29
 
 
 def tidy_frame(
     frame: pd.DataFrame, options: ReadOptions | None = None, *, from_file: bool = False
 ) -> pd.DataFrame:
     """Tidy a DataFrame, whose times are in its index or in a column."""
-    notes = frame.attrs.get("notes", ())
-    names = ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
-    require_distinct(names)
-    frame = frame.set_axis(names, axis=1)
+    notes, settled = frame.attrs.get("notes"), frame.attrs.get("signals", "")
+    frame = frame.copy(deep=False)
     frame.attrs = {}
+    frame.columns = ["_".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame]
     index, times = frame.index, None
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
@@ -39,75 +39,65 @@ def tidy_frame(
         times = index
     elif index.dtype.kind not in "iu" or index.name == RUN:
         levels = [str(name or f"level_{level}") for level, name in enumerate(index.names)]
-        require_distinct([*levels, *names])
-        frame = frame.reset_index(names=levels)
+        frame = frame.reset_index(names=levels, allow_duplicates=True)
     columns = Columns(frame, options or ReadOptions(), from_file=from_file)
-    return tidy(columns, list(notes) if isinstance(notes, tuple) else [], times=times)
+    columns.notes += notes if isinstance(notes, tuple) else []
+    return tidy(columns, times=times, settled=set(str(settled).split("\n")) - {""})
 
 
 def tidy(
-    columns: Columns, notes: list[str], *, times: pd.Index | None = None, blocks: Ints | None = None
+    columns: Columns,
+    *,
+    times: pd.Index | None = None,
+    time: str | None = None,
+    blocks: Ints | None = None,
+    settled: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Give each column its role. `blocks` numbers the stretches between a file's blank lines."""
-    options = columns.options
+    """Give each column its role.
+
+    times, time: the times, or their column, where the table's layout shows them.
+    blocks: numbers the stretches between a file's blank lines.
+    settled: columns that an earlier reading found to be signals.
+    """
+    options, notes = columns.options, columns.notes
     if not len(columns.frame):
         raise InputError("the table has no rows of data")
     run = options.run or next((name for name in columns.unused if name.lower() == RUN), None)
     runs = columns.labels(run, "run").to_numpy() if run else None
     signals = columns.labels(options.long, "signal").astype(str) if options.long else None
+    names = columns.unused
+    columns.unused = [name for name in names if name not in settled or name == options.time]
     if times is None or options.time:
-        times = columns.take_times()
-    counters = columns.take_counters(times)
+        times = take_times(columns, options.time or time)
+    counters = take_counters(columns, times)
+    left = {*columns.unused, *settled} - {options.time}
+    columns.unused = [name for name in names if name in left]
     if times is None:
         times = _row_numbers(columns, counters, runs)
-    if counters := {name: values for name, values in counters.items() if name}:
-        notes.append(f"Left out, as counters of rows or time: {quoted(counters)}.")
+    if counters:
+        notes.append(f"Left out, as counters of rows or time: {_listed(counters)}.")
     if runs is None and blocks is not None:
         runs = _restarts(times, blocks)
-    table = _signals(columns, times, notes)
+    table = _signals(columns, times)
     if signals is not None:
-        table, runs = _widened(table, signals.to_numpy(), runs, options)
+        table, runs = widened(table, signals.to_numpy(), runs, options)
     elif options.resample is None:
         _require_distinct_times(columns, times, runs)
+    open_ended = blocks is not None and runs is None and not options.last_line
+    if open_ended and isinstance(times, pd.RangeIndex):
+        table = _without_sums(table, columns)
     return with_notes(_in_order(table, runs, notes), notes)
 
 
 def with_notes(table: pd.DataFrame, notes: Sequence[str]) -> pd.DataFrame:
-    """The same table, carrying these notes."""
+    """The same tidy table, carrying these notes, and the names of its signals as one string."""
     table.attrs["notes"] = tuple(dict.fromkeys(notes))
+    table.attrs["signals"] = "\n".join(name for name in table.columns.tolist() if name != RUN)
     return table
 
 
-def stack_runs(tables: Sequence[pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
-    """Join tidy tables of the same signals as separate recordings."""
-    if len(tables) == 1:
-        return tables[0]
-    if len(set(names)) < len(names):
-        names = [f"{place} {name}" for place, name in enumerate(names, 1)]
-    signals = [name for name in tables[0] if name != RUN]
-    parts = []
-    for table, name in zip(tables, names, strict=True):
-        if odd := sorted(set(signals) ^ (set(table.columns) - {RUN})):
-            raise InputError(
-                f"the recordings {names[0]!r} and {name!r} do not both have {quoted(odd)}; "
-                "choose the signals that all have with --columns"
-            )
-        if _clock_kind(table.index) != _clock_kind(tables[0].index):
-            raise InputError(
-                f"the recordings {names[0]!r} and {name!r} give their times in different ways; "
-                "write both alike"
-            )
-        runs = f"{name} " + table[RUN].astype(str).to_numpy() if RUN in table else name
-        part = table[signals].copy()
-        part.insert(0, RUN, runs)
-        if zone := getattr(tables[0].index, "tz", None):
-            part = part.tz_convert(zone)
-        parts.append(part)
-    return with_notes(pd.concat(parts), [note for table in tables for note in table.attrs["notes"]])
-
-
-def _clock_kind(times: pd.Index) -> tuple[str, bool]:
-    return times.dtype.kind if times.dtype.kind in "Mm" else "", not getattr(times, "tz", None)
+def _listed(names: Iterable[str]) -> str:
+    return quoted((name or "column 1" for name in names), None)
 
 
 def _row_numbers(
@@ -133,26 +123,29 @@ def _restarts(times: pd.Index, blocks: Ints) -> Ints | None:
     return np.cumsum(np.r_[True, back]) if back.mean() <= 0.5 else None
 
 
-def _signals(columns: Columns, times: pd.Index, notes: list[str]) -> pd.DataFrame:
-    options = columns.options
+def _signals(columns: Columns, times: pd.Index) -> pd.DataFrame:
+    options, notes = columns.options, columns.notes
     chosen = bool(options.columns) and not options.long
     names = columns.unused
     if chosen:
         picked = match(options.columns or (), list(columns.frame), strict=options.require_columns)
         unused = set(names)
         names = [name for name in picked if name in unused]
-    found = {}
+    found: list[str] = []
+    block = np.empty((len(names), len(times)))
     for name in names:
         values = columns.numbers(name, required=chosen and name in (options.columns or ()))
         if values is not None:
-            found[name] = _checked(columns, name, values, notes)
-    if others := [name for name in names if name not in found and name]:
-        notes.append(f"Left out, as text or empty: {quoted(others)}.")
+            block[len(found)] = _checked(columns, name, values, notes)
+            found.append(name)
+    columns.require_one(found)
+    if others := set(names).difference(found):
+        notes.append(f"Left out, as text or empty: {_listed(n for n in names if n in others)}.")
     if not found:
         raise InputError("no column of numbers was found beside the time; check the separator")
     if RUN in found:
         raise InputError(f"a signal may not be called {RUN!r}; rename it or leave it out")
-    return pd.DataFrame(np.stack(list(found.values())).T, times, list(found), copy=False)
+    return pd.DataFrame(block[: len(found)].T, times, found, copy=False)
 
 
 def _checked(columns: Columns, name: str, values: Floats, notes: list[str]) -> Floats:
@@ -179,6 +172,19 @@ def _stands_apart(code: float, values: Floats) -> bool:
     return bool(0 < 2 * spread < np.abs(rest - code).min())
 
 
+def _without_sums(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """Drop a last row that adds up the others, though nothing labels it or sets it apart."""
+    values = table.to_numpy()
+    if len(values) < 10 or not (np.abs(values[-1]) > np.fmax.reduce(np.abs(values[:-1]))).any():
+        return table
+    sums, given = np.nansum(values[:-1], axis=0), ~np.isnan(values[-1])
+    if not np.allclose(values[-1, given], sums[given], 1e-3, 0.01 * np.abs(sums).min()):
+        return table
+    rows = columns.frame.index
+    columns.notes.append(f"Skipped, as totals or a footer: {rows.name} {rows[-1]}.")
+    return table[:-1]
+
+
 def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray | None) -> None:
     keys = [times] if runs is None else [times, runs]
     repeats = times.duplicated() if runs is None else pd.MultiIndex.from_arrays(keys).duplicated()
@@ -187,51 +193,16 @@ def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray 
     row = int(repeats.argmax())
     remedy = (
         "remove the repeats, average them with --resample, give each recording a run column, "
-        "or name the right time column with --time"
+        "name the right time column with --time, or give --time none to count rows"
     )
-    if repeats.mean() > 0.25:
-        spread = {name: columns.frame[name].astype(str) for name in columns.frame.columns[:30]}
-        for name in sorted(spread, key=lambda name: spread[name].nunique())[:10]:
-            few = spread[name].nunique() < len(times) / 2
-            if few and pd.MultiIndex.from_arrays([*keys, spread[name]]).is_unique:
-                remedy = (
-                    f"this looks like a long table: give --long {name!r} if that column names "
-                    f"signals, or --run {name!r} if it names recordings"
-                )
-                break
+    if repeats.mean() > 0.25 and (name := naming_column(columns.frame, keys)) is not None:
+        remedy = (
+            f"this looks like a long table: give --long {name!r} if that column names signals, "
+            f"--run {name!r} if it names recordings, or --time none to count rows"
+        )
     rows = columns.frame.index
     place = f"{rows.name} {rows[row]}" if rows.name else f"row {row + 1}"
     raise InputError(f"{place}: the timestamp {label(times[row])} is repeated; {remedy}")
-
-
-def _widened(
-    table: pd.DataFrame, signals: np.ndarray, runs: np.ndarray | None, options: ReadOptions
-) -> tuple[pd.DataFrame, np.ndarray | None]:
-    """One column for each signal of a long table. `columns` may name readings or the result."""
-    if isinstance(table.index, pd.RangeIndex):
-        raise InputError("a long table needs a column of times; name it with --time")
-    wanted = [part for pattern in options.columns or () for part in pattern.split(",")]
-    if readings := [name for name in table if name in wanted]:
-        table = table[readings]
-    run_codes, run_names = pd.factorize(np.zeros(len(table)) if runs is None else runs)
-    codes, names = pd.factorize(signals)
-    index = pd.MultiIndex.from_arrays([run_codes, table.index, codes])
-    if index.has_duplicates:
-        row = int(index.duplicated().argmax())
-        raise InputError(
-            f"{signals[row]!r} has two readings at {label(table.index[row])}; "
-            "remove one, or name the column of recordings with --run"
-        )
-    if len(index.droplevel(2).unique()) * len(names) * table.shape[1] > _MOST_PIVOTED_CELLS:
-        raise InputError(f"{options.long!r} has {len(names)} names, too many; check --long")
-    wide = table.set_axis(index).unstack()
-    single = table.shape[1] == 1
-    wide.columns = [names[code] if single else f"{names[code]}_{name}" for name, code in wide]
-    require_distinct(list(wide.columns))
-    if patterns := [pattern for pattern in wanted if pattern not in readings]:
-        wide = wide[match(patterns, list(wide.columns), strict=options.require_columns)]
-    labels = None if runs is None else run_names[wide.index.get_level_values(0)]
-    return wide.droplevel(0), labels
 
 
 def _in_order(table: pd.DataFrame, runs: np.ndarray | None, notes: list[str]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A time range, resampling, differences and logarithms, applied in that order."""
 
 import re
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +11,14 @@ from pandas.tseries.frequencies import to_offset
 
 from lfnet.errors import InputError
 from lfnet.reading.options import ReadOptions
-from lfnet.reading.prepare import as_frame, as_series, as_table
+from lfnet.reading.prepare import as_frame, as_table, from_tidy
 from lfnet.reading.tidy import RUN, with_notes
 from lfnet.series.clock import label
 from lfnet.series.sampling import Sampling
 
 _PERIODS = {"second": "s", "sec": "s", "minute": "min", "hour": "h", "H": "h", "d": "D", "day": "D"}
 _PERIODS |= {"w": "W", "week": "W", "M": "ME", "month": "ME", "Q": "QE", "Y": "YE", "year": "YE"}
+_PERIODS |= {"min": "min", "hr": "h", "quarter": "QE"}
 _MOST_PERIODS = 10**7
 
 
@@ -36,7 +38,7 @@ def transformed(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     if options.transform in ("log", "log_returns"):
         table = _logarithms(table)
     if options.transform in ("difference", "log_returns"):
-        series = as_series(table, screen=False)
+        series = from_tidy(with_notes(table, ()))
         table = as_frame(Sampling(differenced=series.names).apply(series))
         if table.empty:
             raise InputError("differences need two consecutive samples; give more rows")
@@ -82,9 +84,14 @@ def _bound(times: pd.Index, given: Any, side: str) -> Any:
 def _resampled(table: pd.DataFrame, period: str) -> pd.DataFrame:
     """Means over the periods that hold a row. The others become gaps."""
     times = table.index
+    if re.fullmatch(r"[\d. ]*m", period):
+        raise InputError(
+            f"cannot resample by {period!r}; write {period[:-1]}min for minutes, "
+            f"or {period[:-1]}M for months"
+        )
     try:
         periods = _periods(times, period)
-    except (ValueError, OverflowError, ZeroDivisionError):
+    except (ValueError, OverflowError, ZeroDivisionError, Warning):
         example = "such as 10min, 1h, D, W or M" if times.dtype.kind in "Mm" else "as a number"
         raise InputError(
             f"cannot resample by {period!r}; give a period {example}, no shorter than the time step"
@@ -105,7 +112,8 @@ def _periods(times: pd.Index, period: str) -> pd.Index:
         starts = np.floor((times - times.min()).to_numpy() / length + 1e-9) * length + times.min()
         return pd.Index(starts.astype(times.dtype) if length % 1 == 0 else starts, name=times.name)
     count, unit = re.findall(r"^([\d.]*) *(.*)$", period, re.DOTALL)[0]
-    offset = to_offset(count + _PERIODS.get(unit, _PERIODS.get(unit.removesuffix("s"), unit)))
+    with warnings.catch_warnings(action="error"):  # a spelling that only older pandas accepts
+        offset = to_offset(count + _PERIODS.get(unit, _PERIODS.get(unit.removesuffix("s"), unit)))
     step = (times[0] + offset + offset) - (times[0] + offset) if times.dtype.kind == "M" else offset
     if offset.n <= 0 or (times.max() - times.min()) / pd.Timedelta(step) > _MOST_PERIODS:
         raise ValueError(period)
@@ -115,7 +123,7 @@ def _periods(times: pd.Index, period: str) -> pd.Index:
 
 
 def _logarithms(table: pd.DataFrame) -> pd.DataFrame:
-    series = as_series(table, screen=False)
+    series = from_tidy(with_notes(table, ()))
     if len(places := np.argwhere(series.values <= 0)):
         row, column = places[0]
         raise InputError(

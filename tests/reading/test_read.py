@@ -200,9 +200,13 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
 
 def test_signals_along_rows(read):
     text = "Plant report\n" + TABLE.T.to_csv()
-    with pytest.raises(InputError, match="--transpose"):
-        read(text)
+    assert_same(read(text))
     assert_same(read(text, transpose=True))
+    undated = TABLE.reset_index(drop=True)
+    with pytest.raises(InputError, match="--transpose"):
+        read(undated.T.to_csv())
+    assert_same(read(undated.T.to_csv(), transpose=True), undated)
+    assert_same(read(undated.T.to_csv(header=False), transpose=True), undated)
 
 
 def test_long_table(read):

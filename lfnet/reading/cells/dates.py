@@ -2,9 +2,12 @@
 
 import re
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from lfnet.errors import InputError
@@ -27,21 +30,35 @@ _DATE = re.compile(
 _RESPELLINGS = {
     r"^(\d{4})年(\d\d?)月(\d\d?)日": r"\1-\2-\3",
     r"^(\d{4})[M年](\d\d?)月?$": r"\1-\2",
+    r"^(\d{4})-M(\d\d)$": r"\1-\2",
     r"^Q([1-4])[- ](\d{4})$": r"\2Q\1",
     r"^([A-Za-z]{3})-(\d\d)$": r"1-\1-\2",
     r"^(\d{4})_(\d\d?)_(\d\d?)": r"\1-\2-\3",
     r"^(\d{8})[_:]": r"\1T",
     r"(:\d\d),(\d+)$": r"\1.\2",
     r"(\d:\d\d:\d\d):(\d{3})$": r"\1.\2",
-    r"(:\d\d) ([ECMP][SD]T|[CEW]ES?T|[BIJ]ST)$": r"\1",
 }
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?"
-_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$")
+# What follows a time of day: Z, +01:00, GMT-5 or EDT, and sometimes the year after that.
+_ZONED = (
+    r"^(?P<clock>.*(?::\d\d|[T ]\d{4}(?:\d\d)?)(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?"
+    r"(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{3,4})(?P<year> \d{4})?$"
+)
 
 
 def is_moment(cell: str) -> bool:
     """Whether a stripped cell looks like a date or a clock time."""
     return len(cell) < 60 and bool(_DATE.fullmatch(cell) or _CLOCK.fullmatch(cell))
+
+
+def split_zones(text: pd.Series) -> tuple[pd.Series, pd.Series | None]:
+    """The dates on the local clock, and their UTC offsets or zone names if they have any."""
+    text = text.astype("string[pyarrow]").str.strip(' \t"')
+    if not any(re.match(_ZONED, cell) and not _CLOCK.fullmatch(cell) for cell in text[:9].dropna()):
+        return text, None
+    parts = pc.extract_regex(pa.array(text, pa.string()), _ZONED)
+    clock, zone, year = (pd.Series(pd.array(part, text.dtype)) for part in parts.flatten())
+    return (clock + year).fillna(text), zone
 
 
 def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
@@ -63,7 +80,7 @@ def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
         for quarter in range(4):
             text = text.str.replace(rf"[- ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}", regex=True)
     year_last = re.match(_YEAR_LAST, first)
-    dates = _year_last(text, first, dayfirst) if year_last else _timestamps(text, first)
+    dates = _year_last(text, first, dayfirst) if year_last else _timestamps(text)
     return dates if re.search(r"\d{4}", first) else _in_one_century(dates)
 
 
@@ -87,21 +104,26 @@ def _in_one_century(dates: pd.Series) -> pd.Series:
     return dates.where(dates.dt.year < first, dates - pd.DateOffset(years=100))
 
 
-def _timestamps(text: pd.Series, first: str) -> pd.Series:
+def _timestamps(text: pd.Series) -> pd.Series:
     """Try the quick parsers first, and leave to the slow one only what they miss."""
 
     def parsed(cells: pd.Series, layout: str) -> pd.Series:
-        dates = pd.to_datetime(cells, format=layout, errors="coerce", utc=True).dt.as_unit("us")
-        return dates.where(dates.dt.year.between(1000, 2999))
+        dates = pd.to_datetime(cells, format=layout, errors="coerce", utc=True)
+        return plausible(dates.dt.tz_localize(None).dt.as_unit("us"))
 
+    def plausible(dates: pd.Series) -> pd.Series:
+        return dates.where(dates.between(np.datetime64("1000"), np.datetime64("3000")))
+
+    with suppress(pa.ArrowInvalid):
+        stamps = pa.array(text, pa.string()).cast(pa.timestamp("us"))
+        return plausible(pd.Series(stamps.to_numpy(zero_copy_only=False), text.index))
     with warnings.catch_warnings(action="ignore"):
         dates = parsed(text, "ISO8601")
         if (left := dates.isna() & text.notna()).any():
             for layout in (guess_datetime_format(text[left].iloc[0]) or "mixed", "mixed"):
                 dates = dates.where(~left, parsed(text[left], layout))
                 left &= dates.isna()
-        zoned = pd.to_datetime(first, errors="coerce") if _OFFSET.search(first) else None
-    return dates.dt.tz_convert(getattr(zoned, "tz", None))
+    return dates
 
 
 def _year_last(text: pd.Series, first: str, dayfirst: bool | None) -> pd.Series:
@@ -111,7 +133,7 @@ def _year_last(text: pd.Series, first: str, dayfirst: bool | None) -> pd.Series:
         orders = orders[:1]
     if dayfirst is None and re.match(r"\d\d[-/.]\d\d[-/.]\d\d\b", first):
         orders.append(r"\1-\2-\3")
-    readings = [_reordered(text, first, order) for order in orders]
+    readings = [_reordered(text, order) for order in orders]
     ranks = [_implausibility(dates) for dates in readings]
     best, *rivals = (
         dates for dates, rank in zip(readings, ranks, strict=True) if rank == min(ranks)
@@ -125,12 +147,12 @@ def _year_last(text: pd.Series, first: str, dayfirst: bool | None) -> pd.Series:
     return best
 
 
-def _reordered(text: pd.Series, first: str, order: str) -> pd.Series:
+def _reordered(text: pd.Series, order: str) -> pd.Series:
     text = text.str.replace(_YEAR_LAST, order, regex=True)
     text = text.str.replace(r"^([0-5]\d)-", r"20\1-", regex=True)
     text = text.str.replace(r"^([6-9]\d)-", r"19\1-", regex=True)
     possible = text.str.contains(r"^\d{4}-(?:0?[1-9]|1[0-2])-\d\d?\b", na=False)
-    return _timestamps(text.where(possible), first)
+    return _timestamps(text.where(possible))
 
 
 def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
@@ -144,7 +166,7 @@ def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
 def _durations(text: pd.Series, first: str) -> pd.Series:
     """Clock times, as the time since midnight."""
     if first[-1] in "mM":
-        stamps = _timestamps("2000-01-01 " + text, "")
+        stamps = _timestamps("2000-01-01 " + text)
         return stamps - stamps.dt.normalize()
     text = text.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
     text = text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)

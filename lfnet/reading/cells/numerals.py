@@ -27,6 +27,8 @@ _ANY_NUMBER = re.compile(
     \s?[%$€£¥]?[-)]?""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A statistical office's mark on a value: 12.3 p for provisional, 12.3 (e), 12.3*
+FLAG = r"([\d:])( [bcdefnprsuz]{1,3}| ?\*{1,3}| ?[(\[][A-Za-z][)\]])\s*$"
 _OTHER = {".": ",", ",": "."}
 _TRUTH = {"true": "1", "false": "0"}
 
@@ -34,6 +36,11 @@ _TRUTH = {"true": "1", "false": "0"}
 def is_number(cell: str) -> bool:
     """Whether a stripped cell is a number in some convention."""
     return len(cell) < 100 and bool(_ANY_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)))
+
+
+def unflagged(cell: str) -> str:
+    """A cell without its `FLAG`."""
+    return re.sub(FLAG, r"\1", cell)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

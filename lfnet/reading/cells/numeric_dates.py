@@ -10,17 +10,16 @@ import pandas as pd
 from lfnet.arrays import Floats
 
 _PARTS = {
-    "year": ("year", "yr", "yyyy", "yy"),
+    "year": ("year", "yr", "yyyy", "yy", "jahr"),
     "quarter": ("quarter", "qtr"),
-    "month": ("month", "mon", "mo", "mm"),
+    "month": ("month", "mon", "mo", "mm", "monat"),
     "week": ("week",),
-    "day_of_year": ("doy", "dayofyear", "day_of_year"),
-    "day": ("day", "dy", "dd"),
+    "day_of_year": ("doy", "dayofyear", "day_of_year", "day of year", "jday", "yday", "julian day"),
+    "day": ("day", "dy", "dd", "tag"),
     "hour": ("hour", "hr", "hh"),
     "minute": ("minute", "min", "mm"),
     "second": ("second", "sec", "ss"),
 }
-_CLOCK = {"hour": ("h", 24), "minute": ("min", 60), "second": ("s", 60)}
 _MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
 _PACKED = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
@@ -47,6 +46,15 @@ def unix_dates(values: pd.Series) -> pd.Series:
     return values
 
 
+def packed_clock(values: Floats) -> Floats | None:
+    """Seconds since midnight, if every number is a time such as 930 or 235959."""
+    digits = values * (100 if values.max() <= 2400 else 1)
+    hours, minutes, seconds = digits // 10_000, digits // 100 % 100, digits % 100
+    valid = (values % 1 == 0) & (digits >= 0) & (digits <= 240_000)
+    valid &= (minutes < 60) & (seconds < 60)
+    return 3600 * hours + 60 * minutes + seconds if valid.all() else None
+
+
 def serial_dates(values: pd.Series) -> pd.Series:
     """A spreadsheet's serial numbers as dates. Other numbers stay as they are."""
     if values.between(10_000, 80_000).all():
@@ -65,7 +73,10 @@ def part_columns(names: Iterable[str]) -> dict[str, str]:
 
 
 def joined_parts(cells: Mapping[str, pd.Series]) -> tuple[pd.Series, list[str]] | None:
-    """The dates that a year and finer parts spell, and which parts it took."""
+    """The dates that a year and parts as fine as a day spell, and which parts it took."""
+    if cells.keys() >= {"year", "day"} and not cells.keys() & {"month", "week", "quarter"}:
+        found = joined_parts({"year": cells["year"], "day_of_year": cells["day"]})
+        return found and (found[0], ["year", "day"])
     ways = (["month", "day"], ["day_of_year"], ["week"], ["month"], ["quarter"])
     used = next((way for way in ways if cells.keys() >= {"year", *way}), None)
     if used is None:
@@ -77,13 +88,6 @@ def joined_parts(cells: Mapping[str, pd.Series]) -> tuple[pd.Series, list[str]] 
         dates = _days(parts)
     except (ValueError, OverflowError):
         return None
-    for part, (unit, most) in _CLOCK.items():
-        if part not in cells or not (used[-1].startswith("day") and dates.duplicated().any()):
-            break
-        parts[part] = _part_numbers(cells[part])
-        if not parts[part].between(0, most).all():
-            return None
-        dates += pd.to_timedelta(parts[part], unit)
     return dates, list(parts)
 
 

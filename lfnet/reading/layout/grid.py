@@ -1,38 +1,44 @@
 """A file's cells as text, before anything is known of titles and headers."""
 
-import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
 from lfnet.arrays import Ints
-from lfnet.errors import InputError
 from lfnet.reading.cells.dates import is_moment
-from lfnet.reading.cells.numerals import is_number
+from lfnet.reading.cells.numerals import MARKERS, is_number, unflagged
+from lfnet.reading.limits import require_room
+
+Row = list[str]
 
 COMMENT = "#"
-_SEPARATORS = "\t;|, "
-_PROBED_LINES, _PROBED_CHARACTERS = 300, 2000
-_PROBED_TEXT = 2**22
-_MOST_CELLS, _MOST_COLUMNS = 2**29, 200_000
+_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
+_BATCH = 2**20  # cells
+
+
+class Kind(IntEnum):
+    """What a cell holds. A `CODE` is text with a digit, such as a mistyped date."""
+
+    EMPTY, MARKER, NUMBER, MOMENT, CODE, WORD = range(6)
 
 
 @dataclass(frozen=True, eq=False)
 class TextGrid:
-    """Columns of text, null where a line ends early.
+    """Columns of text, null where a line ends early. A blank line is an empty comment.
 
     numbers: (rows,) where each row is in the file, counted in `unit`s from 1.
     """
 
-    columns: list[pa.Array]
+    columns: list[pa.ChunkedArray]
     numbers: Ints
     unit: str = "line"
     separator: str | None = None
@@ -40,28 +46,85 @@ class TextGrid:
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], unit: str = "line") -> Self:
         """From lists of cells, which may differ in length."""
-        _require_room(len(rows), max(map(len, rows), default=0))
-        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*rows)]
+        require_room(len(rows), max(map(len, rows), default=0))
+        columns = [pa.chunked_array([cells], pa.string()) for cells in zip_longest(*rows)]
         return cls(columns, np.arange(1, len(rows) + 1), unit)
 
-    def rows(self, start: int, stop: int, width: int | None = None) -> list[list[str]]:
-        """Stripped cells of some rows, in the first `width` columns."""
-        columns = [column[start:stop].to_pylist() for column in self.columns[:width]]
-        return [[_stripped(cell or "") for cell in row] for row in zip(*columns, strict=True)]
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame) -> Self:
+        """From a typed table, with its names as the first row."""
+        columns = [
+            pa.chunked_array([[str(name), *cells.astype("string").fillna("")]], pa.string())
+            for name, cells in frame.items()
+        ]
+        return cls(columns, np.arange(len(frame) + 1), "row")
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def widths(self) -> Ints:
+        """(rows,) how many cells each row has, empty ones included."""
+        widths = np.full(len(self), len(self.columns))
+        for column in self.columns:
+            if column.null_count:
+                widths -= column.is_null().to_numpy()
+        return widths
 
     def take(self, rows: Ints) -> "TextGrid":
         """The given rows, which rise."""
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             columns = [column[rows[0] : rows[-1] + 1] for column in self.columns]
         else:
-            columns = [column.take(rows) for column in self.columns]
-        return TextGrid(columns, self.numbers[rows], self.unit, self.separator)
+            kept = pa.array(np.bincount(rows, minlength=len(self)) > 0)
+            columns = [column.filter(kept) for column in self.columns]
+        return replace(self, columns=columns, numbers=self.numbers[rows])
 
-    def transposed(self) -> "TextGrid":
-        """Rows as columns."""
-        cells, height, width = pa.concat_arrays(self.columns), len(self.numbers), len(self.columns)
-        columns = [cells.take(np.arange(width) * height + row) for row in range(height)]
-        return TextGrid(columns, np.arange(1, width + 1), "field", self.separator)
+    def pick(self, columns: Iterable[int]) -> "TextGrid":
+        """The given columns."""
+        return replace(self, columns=[self.columns[column] for column in columns])
+
+    def rows(self, rows: Iterable[int] | None = None) -> list[Row]:
+        """The stripped cells of some rows, which rise, or of all."""
+        grid = self if rows is None else self.take(np.fromiter(rows, np.intp))
+        cells = [(cell or "").strip().strip("\x00") for cell in grid.flat().to_pylist()]
+        return [cells[row :: len(grid)] for row in range(len(grid))]
+
+    def flat(self) -> pa.Array:
+        """All cells, column after column."""
+        chunks = [chunk for column in self.columns for chunk in column.chunks]
+        return pa.concat_arrays([pa.array([], pa.string()), *chunks])
+
+    def kinds(self, missing: Sequence[str] = ()) -> np.ndarray:
+        """(rows, columns) the `Kind` of each cell.
+
+        That does not depend on which digits it has, so only the few distinct shapes are examined.
+        """
+        markers = frozenset(re.sub(r"[0-9]", "1", mark.lower()) for mark in MARKERS | {*missing})
+        kinds = np.empty((len(self.columns), len(self)), np.int8)
+        step = 1 + _BATCH // (1 + len(self))
+        for start in range(0, len(self.columns), step):
+            cells = replace(self, columns=self.columns[start : start + step]).flat().fill_null("")
+            valid, offsets, data = cells.buffers()
+            ones = pa.py_buffer(data.to_pybytes().translate(_ONES) if data else b"")
+            shapes = pc.dictionary_encode(
+                pa.Array.from_buffers(pa.string(), len(cells), [valid, offsets, ones])
+            )
+            known = np.array([_kind(s, markers) for s in shapes.dictionary.to_pylist()], np.int8)
+            kinds[start : start + step].ravel()[:] = known[shapes.indices.to_numpy()]
+        return kinds.T
+
+    def places(self, rows: Iterable[int]) -> str:
+        """Where rising rows are in the file, such as `lines 1-4, 9`."""
+        return places(self.numbers[np.fromiter(rows, np.intp)], self.unit)
+
+
+def places(numbers: Ints, unit: str) -> str:
+    """Rising numbers of lines, rows or fields, with each run of them as a range."""
+    breaks = np.flatnonzero(np.diff(numbers) > 1)
+    ends = zip(numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]], strict=True)
+    ranges = (f"{first}-{last}" if first < last else str(first) for first, last in ends)
+    return f"{unit}{'s' * (len(numbers) > 1)} {', '.join(ranges)}"
 
 
 def is_value(cell: str) -> bool:
@@ -69,96 +132,19 @@ def is_value(cell: str) -> bool:
     return is_number(cell) or is_moment(cell)
 
 
-def split_text(text: str, separator: str | None = None) -> TextGrid:
-    """Split delimited text. A blank line becomes a comment, unlike a row of empty cells."""
-    if not text.endswith("\n"):
-        text = text.removesuffix("\x1a") + "\n"
-    if "\n\n" in text or "\n " in text or text[0] in " \n":
-        text = re.sub(r"\n *(?=\n)", "\n" + COMMENT, "\n" + text)[1:]
-    head = text[:_PROBED_TEXT].split("\n", _PROBED_LINES)[:_PROBED_LINES]
-    separator = separator or max(_SEPARATORS, key=lambda mark: _merit(head, mark))
-    if separator == " ":
-        text = "".join(" ".join(line.split()) + "\n" for line in text.split("\n")[:-1])
-    elif '"' in text:
-        text = text.replace(separator + ' "', separator + '"')
-    try:
-        return _split(text, separator)
-    except (csv.Error, pa.ArrowInvalid) as error:
-        reason = str(error).splitlines()[0][:80]
-        raise InputError(f"cannot split it into cells ({reason}); check its quotes") from None
+def valued(kinds: np.ndarray) -> np.ndarray:
+    """Which of these kinds are numbers, dates or clock times."""
+    return (kinds == Kind.NUMBER) | (kinds == Kind.MOMENT)
 
 
-def _stripped(cell: str) -> str:
-    return cell.strip().strip("\x00")
-
-
-def _cells(lines: Iterable[str], separator: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-
-
-def _merit(lines: list[str], separator: str) -> float:
-    """The right separator leaves the most text in cells that are numbers or dates."""
-    merit = 0.0
-    for line in lines[:30] + lines[30::10]:
-        cells = _cells([line[:_PROBED_CHARACTERS].replace("\x00", "")], separator)[0]
-        if len(cells) > 1:
-            merit += sum(len(cell) for cell in map(str.strip, cells) if is_value(cell))
-            merit += 0.01 * (separator != " ")
-    return merit
-
-
-def _split(text: str, separator: str) -> TextGrid:
-    """Arrow splits the lines of the usual width. The few others are split apart and put back."""
-    head = islice(csv.reader(io.StringIO(text[:_PROBED_TEXT]), delimiter=separator), _PROBED_LINES)
-    widths = Counter(len(row) for row in head if len(row) > 1)
-    width = max(widths, key=lambda width: width * widths[width], default=1)
-    _require_room(1, width)
-    odd: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number] = row.text
-        return "skip"
-
-    names = [str(place) for place in range(width)]
-    data = text.encode()
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=min(len(data) + 1, 2**30)
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
-    columns = [column.combine_chunks() for column in table.columns]
-    numbers = np.arange(1, len(table) + len(odd) + 1)
-    if odd:
-        extra = TextGrid.of_rows([_cells([line], separator)[0] for line in odd.values()]).columns
-        _require_room(len(numbers), len(extra))
-        order = np.argsort(np.r_[np.setdiff1d(numbers, list(odd), True), list(odd)], kind="stable")
-        blanks = pa.nulls(len(table), pa.string()), pa.nulls(len(odd), pa.string())
-        columns = [
-            pa.concat_arrays([usual or blanks[0], other or blanks[1]]).take(order)
-            for usual, other in zip_longest(columns, extra)
-        ]
-    _refuse_open_quote(columns, separator)
-    return TextGrid(columns, numbers, separator=separator)
-
-
-def _refuse_open_quote(columns: list[pa.Array], separator: str) -> None:
-    """A quote that is never closed swallows the rest of the file into the last row."""
-    for column in columns:
-        if (cell := column[-1].as_py() or "").endswith("\n") and separator in cell:
-            raise csv.Error(f"the quote on line {len(column)} is never closed")
-
-
-def _require_room(rows: int, columns: int) -> None:
-    if columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
-        raise InputError(
-            f"a row of {columns:,} cells passes the limit of {_MOST_COLUMNS:,} columns or "
-            f"{_MOST_CELLS:,} cells in all; check the separator, or save the table as Parquet"
-        )
+@lru_cache(4096)
+def _kind(shape: str, markers: frozenset[str]) -> Kind:
+    if not (cell := unflagged(shape.strip(' \t\r\n"\x00\N{NO-BREAK SPACE}'))):
+        return Kind.EMPTY
+    if "1" not in cell and cell.lower() in markers:
+        return Kind.MARKER
+    if is_moment(cell):
+        return Kind.MOMENT
+    if is_number(cell):
+        return Kind.NUMBER
+    return Kind.MARKER if cell.lower() in markers else Kind.CODE if "1" in cell else Kind.WORD

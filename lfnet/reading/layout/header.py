@@ -4,11 +4,11 @@ import re
 from functools import reduce
 from itertools import accumulate
 
-from lfnet.reading.cells.columns import names_time
+from lfnet.reading.cells.counters import names_time
 from lfnet.reading.cells.dates import is_moment
 from lfnet.reading.cells.numerals import MARKERS
-from lfnet.reading.layout.grid import COMMENT, TextGrid, is_value
-from lfnet.reading.layout.rows import Row, RowPattern, evenly_spaced
+from lfnet.reading.layout.grid import COMMENT, Row, TextGrid, is_value
+from lfnet.reading.layout.rows import RowPattern, evenly_spaced
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[°%$€].*|\w{1,4}/\w{1,3}\S?|units?:?|[ymdhs]{2,4}([-/.: ][ymdhs]{2,4})+"
@@ -17,9 +17,13 @@ _UNIT = re.compile(
 )
 
 
-def header_rows(above: list[Row], pattern: RowPattern) -> list[int]:
-    """The row of names, or several rows where only all together tell the columns apart."""
-    candidates = [number for number, row in enumerate(above) if _could_name(row, pattern)]
+def header_rows(above: list[Row], pattern: RowPattern, *, spaced: bool) -> list[int]:
+    """The row of names, or several rows where only all together tell the columns apart.
+
+    `spaced` says that cells were split at spaces, so that a sentence has many.
+    """
+    above = [_with_units_attached(row) for row in above] if spaced else above
+    candidates = [number for number, row in enumerate(above) if _could_name(row, pattern, spaced)]
     if not candidates:
         return []
     last = len(candidates) - 1
@@ -33,6 +37,13 @@ def header_rows(above: list[Row], pattern: RowPattern) -> list[int]:
             if _tell_apart(*(above[number] for number in nearest[-size:])):
                 return nearest[-size:]
     return [best]
+
+
+def is_heading(row: Row, pattern: RowPattern) -> bool:
+    """Whether a row has a word of its own over each column of values, but perhaps the first."""
+    names = [row[column] for column in pattern.valued if column < pattern.reach]
+    given = all(names[1:]) and sum(map(bool, row)) >= min(2, pattern.width)
+    return given and not any(map(is_value, names)) and _distinct(names) and not _gives_units(row)
 
 
 def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
@@ -49,19 +60,25 @@ def is_numeric_header(row: Row, later: list[Row], pattern: RowPattern) -> bool:
     return decimals and not _goes_on(row, later)
 
 
-def column_names(grid: TextGrid, header: list[int], start: int) -> list[str]:
+def column_names(grid: TextGrid, header: list[int], start: int, width: int) -> list[str]:
     """One name for each column of the grid, empty where the header gives none."""
-    width = sum(column[start].is_valid for column in grid.columns)
     if not header:
         return [str(place) if place < width else "" for place in range(len(grid.columns))]
-    rows = grid.rows(header[0], header[-1] + 1)
+    rows, given = grid.rows(header), grid.widths[header[-1]]
+    if grid.separator == " " and given > width:
+        rows = [_with_units_attached(row) for row in rows]
+        given = _reach(rows[-1])
     names = [" ".join(name.split()) for name in reduce(_joined, rows)]
-    given = sum(column[header[-1]].is_valid for column in grid.columns)
     if names[0] == COMMENT and given == width + 1:
         return [*names[1:], ""]
-    if given == width - 1 and grid.columns[width - 1][start].as_py().strip():
+    if given == width - 1 and grid.pick([width - 1]).rows([start])[0][0]:
         return ["", *names[:-1]]  # R leaves its row names without a heading
     return [names[0].removeprefix(COMMENT).strip() or names[0], *names[1:]]
+
+
+def spread(row: Row) -> Row:
+    """A merged cell stands over the empty ones to its right."""
+    return list(accumulate(row, lambda left, cell: cell or left, initial=""))[1:]
 
 
 def _goes_on(row: Row, later: list[Row]) -> bool:
@@ -69,14 +86,32 @@ def _goes_on(row: Row, later: list[Row]) -> bool:
     return evenly_spaced([row[0], *(other[0] for other in later[:4])])
 
 
-def _could_name(row: Row, pattern: RowPattern) -> bool:
+def _could_name(row: Row, pattern: RowPattern, spaced: bool) -> bool:
     named = sum(bool(row[column]) for column in pattern.valued)
     sentence = row[0].startswith(COMMENT) and sum(map(bool, row)) > pattern.filled + 1
     if row[0] == COMMENT and any(" " in cell for cell in row):
         sentence = False  # not split at spaces, so this is the heading of the row numbers
     if sentence or (row[0] == COMMENT and not any(row[1:])):
         return False
-    return pattern.is_full(row) or named >= max(len(pattern.valued) - 1, 1)
+    reach, needed = _reach(row), pattern.reach
+    if reach < needed - 1 or (spaced and reach > pattern.width + 1):
+        return False
+    if any(map(is_value, row)) and not (_distinct(row) and needed <= reach <= pattern.width + 1):
+        return False
+    return pattern.is_full(sum(map(bool, row))) or named >= max(len(pattern.valued) - 1, 1)
+
+
+def _reach(row: Row) -> int:
+    """The number of cells up to the last that is filled."""
+    return max((place for place, cell in enumerate(row, 1) if cell), default=0)
+
+
+def _with_units_attached(row: Row) -> Row:
+    """Rejoin `Time` and `(s)`, which were split at their space."""
+    cells = re.split(r"\t(?![(\[])", "\t".join(row))
+    if all(cell[:1] in "([#" for cell in row):
+        return row
+    return [cell.replace("\t", " ") for cell in cells] + [""] * (len(row) - len(cells))
 
 
 def _merit(row: Row, pattern: RowPattern, near_data: bool) -> tuple[bool, ...]:
@@ -111,9 +146,7 @@ def _tell_apart(*rows: Row) -> bool:
 
 
 def _joined(upper: Row, lower: Row) -> Row:
-    """A merged cell of the upper row stands over the empty ones to its right."""
-    spread = list(accumulate(upper, lambda left, cell: cell or left, initial=""))[1:]
     return [
         f"{group}_{name}" if group and name else name or own
-        for group, own, name in zip(spread, upper, lower, strict=True)
+        for group, own, name in zip(spread(upper), upper, lower, strict=True)
     ]

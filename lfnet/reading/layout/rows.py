@@ -3,83 +3,147 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
+from lfnet.arrays import Ints, Mask
 from lfnet.errors import InputError
-from lfnet.reading.cells.columns import counts
-from lfnet.reading.cells.dates import is_moment
-from lfnet.reading.cells.numerals import MARKERS
-from lfnet.reading.layout.grid import COMMENT, is_value
+from lfnet.reading.cells.counters import counts
+from lfnet.reading.layout.grid import COMMENT, Kind, TextGrid, valued
+from lfnet.reading.options import WAY_OUT
 
-Row = list[str]
+NO_DATA = f"found no rows of numbers; check the separator, or {WAY_OUT}"
+SUMMARY = re.compile(
+    r"(grand |sub-?)?(totals?|sum|summe|gesamt|mean|average|avg|median|min|max|std|sd):?", re.I
+)
+_SAMPLED_ROWS, _EDGE_ROWS = 200, 500
 
-NO_DATA = "found no rows of numbers; check that the file holds a table, and its separator"
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|mean|average|median|min|max|std):?", re.I)
+
+class Role(IntEnum):
+    """What a row is, judged by itself.
+
+    GAP: all its cells are empty.
+    SLIP: data, but for a word or the wrong kind of value where the first value belongs.
+    PART: data, but mostly empty, without its time, or of another width than usual.
+    """
+
+    BLANK, GAP, COMMENT, TEXT, SLIP, PART, DATA = range(7)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RowPattern:
     """What a row of data looks like.
 
+    width: its number of cells, which is that of the rows that hold the most values.
     valued: the columns that hold numbers or times.
+    key: the first column of dates or clock times, or else the first of `valued`.
+    dated: whether `key` holds dates or clock times.
+    timed: whether it does, or counts evenly.
     filled: how many cells a row usually fills.
-    timed: whether the first of the `valued` columns holds dates or counts evenly.
+    reach: how many cells it usually has, up to its last value.
+    unused: the columns before `key` that are always empty.
     """
 
-    valued: list[int]
-    filled: float
+    width: int
+    valued: Ints
+    key: int
+    dated: bool
     timed: bool
-    markers: frozenset[str]
+    filled: float
+    reach: int
+    unused: Ints
 
     @classmethod
-    def learn(cls, head: list[Row], missing: Sequence[str]) -> Self:
-        """Learn from the later rows of a file's head, which are past any titles."""
-        markers = MARKERS | {marker.lower() for marker in missing}
-        rows = [row for row in head if not row[0].startswith(COMMENT) and any(map(is_value, row))]
-        rows = rows[len(rows) // 3 :][-60:]
-        valued = []
-        for column, cells in enumerate(zip(*rows, strict=True)):
-            given = [cell for cell in cells if cell.lower() not in markers]
-            if given and 2 * sum(map(is_value, given)) >= len(given):
-                valued.append(column)
-        if not valued:
+    def learn(cls, grid: TextGrid, missing: Sequence[str], *, from_top: bool = False) -> Self:
+        """Learn from rows all along the grid, or else from its first stretch of values."""
+        remark = _comments(grid)
+        rows = np.flatnonzero(~remark)
+        rows = rows[:_SAMPLED_ROWS] if from_top else rows[:: 1 + len(rows) // _SAMPLED_ROWS]
+        kinds = grid.take(rows).kinds(missing)
+        values = valued(kinds).sum(axis=1)
+        if from_top:
+            values[np.cumsum((np.cumsum(values > 0) > 3) & (values == 0)) > 0] = 0
+        if not values.any():
             raise InputError(NO_DATA)
-        first = [row[valued[0]] for row in rows]
-        timed = any(map(is_moment, first)) or (len(first) > 3 and evenly_spaced(first))
-        return cls(valued, float(np.median([sum(map(bool, row)) for row in rows])), timed, markers)
+        width = int(np.bincount(grid.widths[rows], values).argmax())
+        alike = np.flatnonzero((grid.widths[rows] == width) & (values > 0))
+        later = alike[len(alike) // 3 :]
+        kinds, middle = kinds[later], rows[later[len(later) // 2]]
+        given = (kinds > Kind.MARKER).sum(axis=0)
+        columns = np.flatnonzero((given > 0) & (2 * valued(kinds).sum(axis=0) >= given))
+        if not len(columns):
+            raise InputError(NO_DATA)
+        dates = np.flatnonzero((kinds == Kind.MOMENT).mean(axis=0) > 0.7)
+        key = int(dates[0] if len(dates) else columns[0])
+        near = np.flatnonzero(~remark & (np.abs(np.arange(len(grid)) - middle) < 30))
+        cells = [cell for (cell,) in grid.pick([key]).rows(near)]
+        timed = len(dates) > 0 or (len(cells) > 3 and evenly_spaced(cells))
+        filled = float(np.median((kinds > Kind.EMPTY).sum(axis=1)))
+        unused = np.flatnonzero(~kinds[:, :key].any(axis=0))
+        reach = int(np.median(kinds.shape[1] - valued(kinds)[:, ::-1].argmax(axis=1)))
+        return cls(width, columns, key, len(dates) > 0, timed, filled, reach, unused)
 
-    def fits(self, row: Row) -> bool:
-        """Whether the row starts with a value or is empty there, and goes on like data."""
-        first, values, words = self._census(row)
-        if first == "value":
-            return values + 1 >= min(words, 2)
-        if first == "empty" and not values:
-            return not words and any(row[column].strip("-") for column in self.valued)
-        return first == "empty" and values > min(words, 2)
+    def roles(self, grid: TextGrid, missing: Sequence[str]) -> np.ndarray:
+        """(rows,) the `Role` of each row. Far from the ends, a right width and key suffice."""
+        keys = grid.pick([self.key]).kinds(missing)[:, 0]
+        remark = _comments(grid)
+        doubtful = ~self._is_key(keys) | (grid.widths != self.width) | remark
+        doubtful[:_EDGE_ROWS] = doubtful[-_EDGE_ROWS:] = True
+        rows = np.flatnonzero(doubtful)
+        roles = np.full(len(grid), Role.DATA, np.int8)
+        roles[rows] = self._judge(grid.take(rows).kinds(missing), grid.widths[rows], remark[rows])
+        bare = pc.equal(grid.columns[0], COMMENT).fill_null(False).to_numpy()
+        roles[(roles == Role.BLANK) & ~bare] = Role.COMMENT
+        return roles
 
-    def mistyped(self, row: Row) -> bool:
-        """Whether the row is data, but for a slip in its first value."""
-        first, values, words = self._census(row)
-        plausible = not self.timed or any(map(str.isdigit, row[self.valued[0]]))
-        return first == "word" and plausible and values > words and self.is_full(row)
+    def is_full(self, filled: int) -> bool:
+        """Whether a row with this many filled cells is more than a caption."""
+        return filled > self.filled / 2
 
-    def is_full(self, row: Row) -> bool:
-        return sum(map(bool, row)) > self.filled / 2
+    def _is_key(self, kinds: np.ndarray) -> Mask:
+        return kinds == (Kind.MOMENT if self.dated else Kind.NUMBER)
 
-    def _census(self, row: Row) -> tuple[str, int, int]:
-        """The kind of the first cell that should hold a value, and the values and words after."""
-        if row[0].startswith(COMMENT + " ") or any(map(_SUMMARY.fullmatch, row[:1])):
-            return "remark", 0, 0
-        first, *rest = (self._kind(row[column]) for column in self.valued)
-        return first, rest.count("value"), rest.count("word")
-
-    def _kind(self, cell: str) -> str:
-        return "empty" if cell.lower() in self.markers else "value" if is_value(cell) else "word"
+    def _judge(self, kinds: np.ndarray, widths: Ints, remark: Mask) -> np.ndarray:
+        key, rest = kinds[:, self.key], kinds[:, self.valued[self.valued != self.key]]
+        values, words = valued(rest).sum(axis=1), (rest >= Kind.CODE).sum(axis=1)
+        filled = (kinds > Kind.EMPTY).sum(axis=1)
+        full, keyless = self.is_full(filled), key <= Kind.MARKER
+        wordy = (kinds[:, self.unused] >= Kind.CODE).any(axis=1) | (words > values)
+        marked = (words == 0) & ((key == Kind.MARKER) | (rest == Kind.MARKER).any(axis=1))
+        fits = np.where(
+            keyless,
+            (values > np.minimum(words, 2)) | marked,
+            self._is_key(key) & (values + 1 >= np.minimum(words, 2)),
+        )
+        slip = ~keyless & ~self._is_key(key) & (values > words) & full
+        slip &= (key != Kind.WORD) | (not self.timed)
+        rules = {
+            Role.BLANK: remark & (filled == 1),
+            Role.COMMENT: remark,
+            Role.GAP: filled == 0,
+            Role.TEXT: ~(fits | slip) | (wordy & (widths != self.width)),
+            Role.SLIP: slip,
+            Role.PART: ~full | (widths != self.width) | (keyless & (self.timed | (values == 0))),
+        }
+        return np.select(list(rules.values()), list(rules), Role.DATA)
 
 
 def evenly_spaced(cells: Sequence[str]) -> bool:
     """Whether the cells are numbers in equal steps."""
-    return counts(pd.to_numeric(list(cells), errors="coerce").astype(float), 1e-6)
+    numbers = pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce")
+    numbers = numbers[~np.isnan(numbers)].astype(float)
+    return len(numbers) > 0.7 * len(cells) and counts(numbers, 1e-6)
+
+
+def _comments(grid: TextGrid) -> Mask:
+    """Blank lines, and those that start with `#` but not with an error such as `#N/A`."""
+    first = grid.columns[0]
+    starts = pc.starts_with(first, COMMENT).fill_null(False).to_numpy()
+    if starts.any():
+        error = pc.match_substring_regex(first, r"^#(N/?[AV]|[A-Z/0]+[!?])\s*$")
+        return starts & ~error.fill_null(False).to_numpy()
+    return starts
