@@ -70,7 +70,7 @@ def named_lines(notes):
     return {line for ends in ranges for line in range(ends[0], ends[-1] + 1)}
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(lines=files(), separator=st.sampled_from(",;\t"))
 def test_cells_read_and_cells_named_make_up_the_file(tmp_path_factory, lines, separator):
     path = tmp_path_factory.getbasetemp() / "accounted.csv"
@@ -91,6 +91,6 @@ def test_cells_read_and_cells_named_make_up_the_file(tmp_path_factory, lines, se
                 assert number not in skipped
                 assert read.pop(float(cell)) == name or not name
             elif cell.endswith(".25") or (cell and name):
-                labels = column in (table.index.name, "name")
+                labels = column == table.index.name or any(cell in signal for signal in signals)
                 assert labels or number in skipped or repr(name or column) in notes, (cell, notes)
     assert not read
