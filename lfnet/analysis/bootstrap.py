@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lfnet.analysis.responses import LEVEL
 from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError, check_number
 from lfnet.parallel import parallel_map
@@ -16,7 +17,8 @@ from lfnet.regression.model import Equation, LinearModel
 from lfnet.regression.tables import table
 from lfnet.series.series import Series
 
-LEVEL = 0.9
+MOST_DRAWS = 100_000
+_MOST_COEFFICIENTS = 10**8  # of all draws together, which are held until the last is done
 _FEWEST_BLOCKS = 5
 
 
@@ -65,6 +67,9 @@ def bootstrap(
     check_number("the number of bootstrap draws", draws, 1, whole=True)
     check_number("seed", seed, 0, whole=True)
     check_number("block", block, 1, whole=True)
+    taps = sum(len(equation.lags) for equation in base.model.equations)
+    if draws > (most := min(MOST_DRAWS, _MOST_COEFFICIENTS // max(taps, 1))):
+        raise InputError(f"this fit allows at most {most:,} bootstrap draws, not {draws:,}")
     rows = len(series.values)
     block = block or default_block(rows, base.model.reach)
     if block > rows / 2:

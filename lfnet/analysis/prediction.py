@@ -16,7 +16,7 @@ from lfnet.regression.tables import table
 from lfnet.series.lagged import usable_rows
 from lfnet.series.series import Series
 
-_BASELINE_ORDER = 2
+_BASELINE_ORDER, _LONGEST_BASELINE = 2, 50
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,36 +34,46 @@ class HeldOut:
     notes: tuple[str, ...] = ()
 
 
-def predict(model: LinearModel, series: Series) -> pd.DataFrame:
+def predict(model: LinearModel, series: Series, inputs: pd.DataFrame | None = None) -> pd.DataFrame:
     """Each modelled signal, one step at a time, in the data's own units and levels.
 
     Where a signal's own past is empty or not given, its earlier predictions stand in. A model of
     differences cannot know the level of a signal that is never given, so that column holds its
     changes, as `NAME (change)`. A model with a stride predicts block means.
+
+    inputs: a network's levels by time. After their last time the last level holds.
     """
-    aligned = _aligned(model, series)
-    sampled = model.sampling.apply(aligned)
-    levels = replace(model.sampling, differenced=()).apply(aligned)
+    given = aligned(model, series)
+    sampled = model.sampling.apply(given)
+    levels = replace(model.sampling, differenced=()).apply(given)
     kept = levels.positions > 0 if model.sampling.differenced else slice(None)
-    predicted = np.full((len(levels.values), len(model.equations)), np.nan)
-    names = [model.names[equation.target] for equation in model.equations]
-    for place, equation in enumerate(model.equations):
-        predicted[kept, place] = _run_on(equation, sampled)
-        if names[place] in model.sampling.differenced:
-            known = levels.values[:, equation.target]
-            if np.isnan(known).all():
-                names[place] += " (change)"
-            else:
-                predicted[:, place] = _accumulated(predicted[:, place], known)
-    return as_frame(levels, predicted, names)
+    predicted, names = np.full(levels.values.shape, np.nan), list(model.names)
+    offsets, unanchored = _offsets(inputs, sampled), []
+    for equation in model.equations:
+        column = equation.target
+        predicted[kept, column] = _run_on(equation, sampled, offsets[:, column])
+        if names[column] not in model.sampling.differenced:
+            continue
+        if np.isnan(known := levels.values[:, column]).all():
+            unanchored.append(column)
+            names[column] += " (change)"
+        else:
+            predicted[:, column] = _accumulated(predicted[:, column], known)
+    restored = model.sampling.restore(predicted, given)
+    restored[:, unanchored] = predicted[:, unanchored]
+    targets = [equation.target for equation in model.equations]
+    return as_frame(levels, restored[:, targets], [names[column] for column in targets])
 
 
-def prediction_errors(model: LinearModel, series: Series) -> pd.DataFrame:
+def prediction_errors(
+    model: LinearModel, series: Series, inputs: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """`signal`, `rows`, `rmse` and the share of variance `explained`, where the truth is given."""
-    sampled, rows = model.sampling.apply(_aligned(model, series)), []
+    sampled, rows = model.sampling.apply(aligned(model, series)), []
+    offsets = _offsets(inputs, sampled)
     for equation in model.equations:
         actual = sampled.values[:, equation.target]
-        errors = actual - equation.predict(sampled)
+        errors = actual - equation.predict(sampled) - offsets[:, equation.target]
         if (scored := ~np.isnan(errors)).any():
             error, spread = _rms(errors[scored]), actual[scored].std()
             rows.append((model.names[equation.target], scored.sum(), error, _gain(error, spread)))
@@ -80,13 +90,16 @@ def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0
         model = fit(train).model
     except InputError as refusal:
         raise InputError(f"with the last {share:.0%} of rows held out, {refusal}") from None
-    seen, sampled = model.sampling.apply(train), model.sampling.apply(series)
+    seen, sampled = model.sampling.apply(model.cleaned(train)), model.sampling.apply(series)
     rows = []
     for equation in model.equations:
-        if all(series.owners[s] == series.owners[equation.target] for s in equation.sources):
+        sources = {series.owners[s] for s in equation.inputs if s not in model.controls}
+        if sources <= {series.owners[equation.target]}:
             continue
         actual = sampled.values[:, equation.target]
-        predictions = [each.predict(sampled) for each in (equation, _own_past(equation, seen))]
+        predictions = [
+            each.predict(sampled) for each in (equation, _own_past(model, equation, seen))
+        ]
         errors = (actual - np.array(predictions))[:, len(seen.values) :]
         errors = errors[:, ~np.isnan(errors).any(axis=0)]
         if errors.size:
@@ -101,10 +114,10 @@ def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0
     )
 
 
-def _aligned(model: LinearModel, series: Series) -> Series:
+def aligned(model: LinearModel, series: Series) -> Series:
     """The series with the model's columns. Those that are not given are empty."""
     places = {name: place for place, name in enumerate(series.names)}
-    needed = {model.names[s] for e in model.equations for s in e.sources if s != e.target}
+    needed = {model.names[s] for e in model.equations for s in e.inputs if s != e.target}
     if absent := sorted(needed - places.keys()):
         raise InputError(f"the fit predicts from {quoted(absent)}, which the new data do not have")
     values = np.full((len(series.values), len(model.names)), np.nan)
@@ -114,16 +127,36 @@ def _aligned(model: LinearModel, series: Series) -> Series:
     return replace(series, values=values, names=model.names, owners=model.names)
 
 
-def _run_on(equation: Equation, sampled: Series) -> Floats:
+def _offsets(inputs: pd.DataFrame | None, sampled: Series) -> Floats:
+    """(rows, columns): how far each input lies from its last level, which is the intercept."""
+    if inputs is None:
+        return np.zeros(sampled.values.shape)
+    fitted, times = inputs.index, sampled.times
+    if fitted.is_monotonic_increasing and fitted.is_unique:
+        rows = fitted.searchsorted(times).clip(max=len(fitted) - 1)
+    else:  # runs whose times start again are told apart by their order
+        fitted, times = (
+            pd.MultiIndex.from_arrays([t, t.to_series().groupby(level=0).cumcount()])
+            for t in (fitted, times)
+        )
+        rows = fitted.get_indexer(times)
+    return inputs.to_numpy()[rows] - inputs.to_numpy()[-1]
+
+
+def _run_on(equation: Equation, sampled: Series, offsets: Floats) -> Floats:
     """Predict, feeding predictions back where the target is empty.
 
     It starts at the equilibrium of its first inputs, averaged over a few times its memory.
     """
     own = equation.sources == equation.target
     known = sampled.values[:, equation.target].copy()
-    if not (own.any() and np.isnan(known).any()):
-        return equation.predict(sampled)
-    drive = equation.regressors(sampled)[:, ~own] @ equation.coefficients[~own] + equation.intercept
+    if equation.target not in equation.inputs or not np.isnan(known).any():
+        return equation.predict(sampled) + offsets
+    parts = equation.regressors(sampled) * np.append(equation.coefficients, equation.weights)
+    # A curve of the own past counts as 0 where that past is not given.
+    curved = [*(0 * own), *(equation.target in term.sources for term in equation.terms)]
+    parts = np.where(np.isnan(parts) & np.array(curved, bool), 0, parts)
+    drive = np.delete(parts, np.flatnonzero(own), axis=1).sum(axis=1) + equation.intercept + offsets
     lags, weights = equation.lags[own], equation.coefficients[own]
     gain = 1 / (1 - weights.sum()) if weights.sum() < 0.99 else np.nan
     empty = np.isnan(known)
@@ -145,15 +178,19 @@ def _accumulated(changes: Floats, known: Floats) -> Floats:
     return np.r_[np.nan, known[:-1]] + changes
 
 
-def _own_past(equation: Equation, train: Series) -> Equation:
-    """The baseline: the target's own past, as far back as the equation looks, or its mean."""
-    for order in range(max(equation.lags.max(), _BASELINE_ORDER), 0, -1):
+def _own_past(model: LinearModel, equation: Equation, train: Series) -> Equation:
+    """The baseline: the equation without links, and with its own past as far back as it looks."""
+    for order in range(min(max(equation.reach, _BASELINE_ORDER), _LONGEST_BASELINE), 0, -1):
         if len(usable_rows(train, order, [equation.target])) > 2 * (order + 1):
             break
     else:
         order = 0
-    lags = np.arange(1, order + 1)
-    return Equation.fit(train, equation.target, np.full(order, equation.target), lags)
+    kept = np.isin(equation.sources, model.controls)
+    kept |= (equation.sources == equation.target) & (equation.lags > order)
+    sources = np.r_[np.full(order, equation.target), equation.sources[kept]]
+    lags = np.r_[1 : order + 1, equation.lags[kept]]
+    terms = tuple(term for term in equation.terms if set(term.sources) <= {equation.target})
+    return replace(equation, sources=sources, lags=lags, terms=terms).refit(train)
 
 
 def _rms(errors: Floats) -> float:

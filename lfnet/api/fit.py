@@ -1,60 +1,48 @@
 """A fit as users hold it: an estimate, with its data and the checks that were run on it."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import pandas as pd
 
 from lfnet.analysis.bootstrap import Confidence, bootstrap
-from lfnet.analysis.prediction import HeldOut, held_out, predict
+from lfnet.analysis.fitted import FittedData
+from lfnet.analysis.forecast import Forecaster
+from lfnet.analysis.lead_lag import Timing, timing
+from lfnet.analysis.prediction import HeldOut, held_out, predict, prediction_errors
+from lfnet.analysis.responses import Response
 from lfnet.analysis.windows import Timeline, sliding_windows
 from lfnet.api import saved
 from lfnet.api.json_values import write_json
-from lfnet.errors import InputError
+from lfnet.api.origin import Origin, Recipe
+from lfnet.errors import InputError, unknown
 from lfnet.options import Options, flag
 from lfnet.reading.prepare import as_series
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.tables import derived, files, outputs, table, with_times
-from lfnet.report import checks
+from lfnet.report import answers, charts, checks
 from lfnet.report.csv import write_csv
+from lfnet.report.links import link_section, neighbours, ranking_section
 from lfnet.report.sections import Section
 from lfnet.series.series import Series
-from lfnet.words import printable
+from lfnet.words import listed, printable
 from lfnet.writing import check_folder, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from lfnet.report.graphs.of_fits import Drawing
+
 PAIR = ["source", "target"]
+_MOST_OVERLAYS = 6
 
-
-@dataclass(frozen=True, kw_only=True)
-class Origin:
-    """The data behind a fit, without its values.
-
-    signals: the graph's nodes, each with its columns. A group of columns is one signal.
-    files, reading: the names of the files, and the options that they were read with.
-    """
-
-    description: str
-    signals: dict[str, list[str]]
-    samples: int
-    files: list[str] = field(default_factory=list)
-    reading: dict[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """What it takes to repeat a fit on other samples, and the files that saving must spare."""
-
-    series: Series
-    fit: Callable[[Series], Estimate]
-    files: tuple[Path, ...]
+Part = TypeVar("Part")
 
 
 def _marks(mask: pd.DataFrame) -> pd.DataFrame:
@@ -65,6 +53,8 @@ def _marks(mask: pd.DataFrame) -> pd.DataFrame:
 class Fit(Estimate, ABC):
     """A fit of either model. It never changes: each `with_` method returns a new one.
 
+    edges: also has `onset`, `lag_lower`, `lag_upper`, `delay`, `gain`, `adds` and `shape`.
+    responses: one for each link, which `response` gives as a table.
     series: what the estimate was fitted on. A loaded fit has none.
     filled, filled_mask: where cells were empty, the completed table and which cells those were.
     """
@@ -74,6 +64,7 @@ class Fit(Estimate, ABC):
     options_type: ClassVar[type[Options]]
 
     origin: Origin
+    responses: tuple[Response, ...] = ()
     confidence: Confidence | None = None
     timeline: Timeline | None = None
     held_out: HeldOut | None = None
@@ -96,6 +87,40 @@ class Fit(Estimate, ABC):
     def answer(self) -> str:
         """The result in a sentence."""
 
+    @property
+    def details(self) -> list[str]:
+        """Sentences on how late, how large and how sure the strongest link is, and who is ahead."""
+        details: list[str] = []
+        step = self.origin.step
+        if (main := self._main_links()).empty:
+            details += answers.no_link_details(self.tests, self.choices)
+        elif self.responses:
+            link = next(main.itertuples())
+            response = self._response(link.source, link.target)
+            details += answers.link_details(link, response, self.model.sampling, step)
+        if self._timing and (main.empty or len(self.ranking) > 2):
+            details += answers.ranking_details(self._timing, step)
+        return details
+
+    @property
+    def lead_lag(self) -> pd.DataFrame:
+        """Related pairs: `first`, `second`, a fractional `lag`, `lag_lower` and `lag_upper`."""
+        return _present(self._timing).pairs
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """Each related `signal` and its `lead` in samples, earliest first."""
+        return _present(self._timing).ranking
+
+    def response(self, source: object, target: object) -> pd.DataFrame:
+        """A link's `impulse` and `step` response by `lag` and `delay`, each with a 90% band."""
+        for name in map(str, (source, target)):
+            if name not in self.origin.signals:
+                raise unknown("signal", name, self.origin.signals)
+        content = self._response(str(source), str(target)).table()
+        content.insert(1, "delay", self.origin.step.delays(content["lag"]))
+        return content
+
     @derived()
     def filters(self) -> pd.DataFrame:
         """Every tap: `source`, `target`, `lag`, `coefficient`, and `lower`, `upper` if drawn."""
@@ -109,19 +134,25 @@ class Fit(Estimate, ABC):
         sections = [*self._findings(), *self._checks(flags=command_line)]
         if self.notes and not command_line:
             sections.append(Section("Notes", self.notes))
-        head = [printable(self.origin.description), self.answer]
+        head = [printable(self.origin.description), "\n  ".join([self.answer, *self.details])]
         return "\n\n".join([*head, *map(str, filter(None, sections))])
 
     def __repr__(self) -> str:
         return self.summary()
 
-    @abstractmethod
+    def _repr_html_(self) -> str:
+        sections = [*self._findings(), *self._checks(flags=False), Section("Notes", self.notes)]
+        return self._page("notebook.html", [replace(each, charts=tuple) for each in sections])
+
     def plot(self) -> "Figure":
         """The graph, as a matplotlib figure that pyplot does not know of."""
+        from lfnet.report.graphs.of_fits import graph_figure
+
+        return graph_figure(self._drawing)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that `save` writes, by the stem of its file."""
-        parts = filter(None, (self, self.confidence, self.timeline, self.held_out))
+        parts = filter(None, (self, self._timing, self.confidence, self.timeline, self.held_out))
         return {stem: content for part in parts for stem, content in files(part)}
 
     def save(self, folder: str | Path) -> Path:
@@ -140,8 +171,8 @@ class Fit(Estimate, ABC):
             write_json(self._facts(), scratch / "summary.json", indent=2)
             saved.write_saved(self, scratch / saved.FILE_NAME)
             write_graphml(self._nodes(), self.edges, scratch / "graph.graphml")
-            save_figure(graph := self.plot(), scratch / "graph.png")
-            (scratch / "report.html").write_text(self._page(graph), encoding="utf-8")
+            save_figure(self.plot(), scratch / "graph.png")
+            (scratch / "report.html").write_text(self._report(), "utf-8")
         return Path(folder)
 
     def predict(self, data: Any) -> pd.DataFrame:
@@ -150,7 +181,23 @@ class Fit(Estimate, ABC):
         `data` is a table like the one fitted, with columns matched by name. A prediction is
         empty where a value that it needs is missing, as in the first rows.
         """
-        return predict(self.model, as_series(data, screen=False))
+        series = self._new_series(data)
+        return predict(self.model, series, self._inputs_for(series))
+
+    def errors(self, data: Any) -> pd.DataFrame:
+        """The `rmse` of `predict`, and the share of variance `explained`, for each `signal`."""
+        series = self._new_series(data)
+        return prediction_errors(self.model, series, self._inputs_for(series))
+
+    def forecast(self, data: Any, steps: int = 1, *, intervals: bool = False) -> pd.DataFrame:
+        """The `steps` rows after the end of `data`, from the past alone, at its own time step.
+
+        `intervals` adds the columns `NAME_lower` and `NAME_upper`, of a 90% interval.
+        """
+        series = self._new_series(data)
+        step = self.origin.step_for(series)
+        rows = _present(self._forecaster).forecast(series, steps, step)
+        return rows if intervals else rows.iloc[:, : rows.shape[1] // 3]
 
     def with_bootstrap(self, draws: int = 200, *, seed: int = 0, block: int | None = None) -> Self:
         """Add `confidence`: how often each leader and link recurs, and intervals for filters.
@@ -159,28 +206,83 @@ class Fit(Estimate, ABC):
         """
         recipe = self._repeatable()
         confidence = bootstrap(recipe.series, recipe.fit, self, draws, seed=seed, block=block)
-        return replace(self, confidence=confidence)
+        return self._with(f"bootstrap({draws}, {seed=}, {block=})", confidence=confidence)
 
     def with_windows(self, window: int, step: int | None = None) -> Self:
         """Add `timeline`: who leads in windows of `window` samples, `step` samples apart."""
         recipe = self._repeatable()
-        return replace(self, timeline=sliding_windows(recipe.series, recipe.fit, window, step))
+        timeline = sliding_windows(recipe.series, recipe.fit, window, step)
+        return self._with(f"windows({window}, {step=})", timeline=timeline)
 
     def with_holdout(self, share: float = 0.25) -> Self:
         """Add `held_out`: the error on the last `share` of the samples, of a fit on the rest."""
         recipe = self._repeatable()
-        return replace(self, held_out=held_out(recipe.series, recipe.fit, share))
+        return self._with(f"holdout({share})", held_out=held_out(recipe.series, recipe.fit, share))
+
+    def with_command(self, command: str) -> Self:
+        """Name this as the command that made the fit, in its report."""
+        return replace(self, recipe=replace(self._repeatable(), command=command))
 
     def _repeatable(self) -> Recipe:
         if self.recipe is None:
             raise InputError("a saved fit does not hold its data; fit the data again first")
         return self.recipe
 
+    def _with(self, call: str, **check: Any) -> Self:
+        return replace(self, **check).with_command(f"{self._repeatable().command}.with_{call}")
+
+    def _new_series(self, data: Any) -> Series:
+        self.origin.step_for(series := as_series(data, screen=False))
+        return series
+
+    def _inputs_for(self, series: Series) -> pd.DataFrame | None:
+        """The levels by time that stand in for the intercepts, if the model has any."""
+        return None
+
+    @cached_property
+    def _data(self) -> FittedData | None:
+        return None if self.series is None else FittedData.of(self, self.series)
+
+    @cached_property
+    def _timing(self) -> Timing | None:
+        return None if self._data is None else timing(self._data, self.origin.step, self._related())
+
+    @cached_property
+    def _forecaster(self) -> Forecaster | None:
+        return None if self._data is None else Forecaster.of(self._data)
+
+    @property
+    @abstractmethod
+    def _drawing(self) -> "Drawing": ...
+
+    def _related(self) -> list[tuple[str, str]]:
+        """The pairs that the fit links in any way, the strongest first."""
+        return list(zip(self.edges["source"], self.edges["target"], strict=True))
+
+    def _main_links(self) -> pd.DataFrame:
+        """For each signal with a source, the link that adds most, with its test."""
+        return self._tested(self.edges.drop_duplicates("target"))
+
+    def _tested(self, links: pd.DataFrame) -> pd.DataFrame:
+        return _joined(links, self.tests, PAIR, p_value=math.nan, q_value=math.nan)
+
+    def _response(self, source: str, target: str) -> Response:
+        sources, targets = self.origin.signals[source], self.origin.signals[target]
+        for response in self.responses:
+            if response.source in sources and response.target in targets:
+                return response
+        _present(self.responses or self.edges.empty or None)
+        raise InputError(f"the fit has no link from {source!r} to {target!r}; see its edges")
+
     def _findings(self) -> Iterator[Section]:
-        """A section for each table that has a title."""
+        """The links, who is ahead, and a section for each table that has a title."""
+        yield link_section("Links", self._tested(self.edges), self.origin.step, "edges")
+        if self._timing:
+            yield ranking_section(self._timing, self.origin.step)
         for name, output in outputs(type(self)).items():
             if output.title and len(content := getattr(self, name)):
-                yield Section(output.title, table=output.shown(content), guide=output.guide)
+                shown, file = output.shown(content), output.file or name
+                yield Section(output.title, (), shown, output.guide, file)
 
     def _checks(self, *, flags: bool) -> Iterator[Section]:
         if self.confidence is not None:
@@ -208,52 +310,83 @@ class Fit(Estimate, ABC):
         """`summary.json`: the answer, every choice, and what makes equations of `filters.csv`."""
         origin, model = self.origin, self.model
         groups = {name: columns for name, columns in origin.signals.items() if columns != [name]}
+        data = {name: value for name, value in vars(origin).items() if name != "checksums"}
         return {
             "format": "lfnet-summary",
-            "version": saved.VERSION,
+            "version": 1,
             "lfnet": version("lfnet"),
             "model": self.kind,
-            **{name: getattr(self, name) for name in ("answer", "method", "status")},
+            **{name: getattr(self, name) for name in ("answer", "details", "method", "status")},
             "choices": self.choices,
             "notes": self.notes,
-            "data": vars(origin) | {"signals": list(origin.signals), "groups": groups},
+            "data": data | {"signals": list(origin.signals), "groups": groups},
             "stride": model.sampling.stride,
             "differenced": model.sampling.differenced,
+            "scales": model.sampling.scales,
+            "counters": model.sampling.counters,
             "intercepts": {model.names[one.target]: one.intercept for one in model.equations},
             "explained": self.explained,
         }
 
-    def _figures(self) -> dict[str, Any]:
-        """By the title of the section that each belongs to."""
-        from lfnet.report import figures
+    def _report(self) -> str:
+        data, step, main = self._data, self.origin.step, self._main_links()
+        overlaid = main.head(_MOST_OVERLAYS * bool(self.responses)).sort_values(
+            "lag", kind="stable"
+        )
+        explained = pd.Series(self.explained)[main["target"]]
+        evidence = Section(
+            "The evidence",
+            guide="Each main follower over its source, which is moved by the delay, where the "
+            "source is most active. In the cross-correlation the source's own memory is filtered "
+            "out of both, so that a link shows as bars beyond chance to the right of 0.",
+            charts=lambda: (
+                chart
+                for link in zip(overlaid["source"], overlaid["target"], strict=True)
+                for chart in charts.link_charts(data, self._response(*link), link, step)
+            ),
+        )
+        traces = Section(
+            "Fit against data" if len(main) else "The data",
+            guide="The best, middle and worst fitted followers, one step ahead. Much of a good fit "
+            "is a signal's own past, so see above for what its links add." * bool(len(main)),
+            charts=lambda: () if data is None else charts.trace_charts(data, explained),
+        )
+        sections = [evidence, *self._findings(), traces, *self._checks(flags=True)]
+        return self._page("fit.html", [*sections, Section("Notes", self.notes)])
 
-        sampled = self.series and self.model.sampling.apply(self.series)
-        return {
-            "Filters": figures.filter_figure(self, self.origin.signals),
-            "Fit against data": sampled and figures.trace_figure(self, sampled),
-            "Confidence": self.confidence and figures.confidence_figure(self.confidence),
-            "Timeline": self.timeline and figures.timeline_figure(self.timeline),
-        }
+    def _page(self, template: str, sections: list[Section]) -> str:
+        from lfnet.report.page import MOST_PICKED, Page
 
-    def _page(self, graph: "Figure") -> str:
-        """One page with no outside references: the answer, its evidence and every choice."""
-        from lfnet.report.figures import figure_sections
-        from lfnet.report.html import render
-        from lfnet.report.style import inline_svg
+        origin, signals = self.origin, list(self.origin.signals)
+        picked = set(
+            list(dict.fromkeys([*self.edges[PAIR].to_numpy().ravel(), *signals]))[:MOST_PICKED]
+        )
+        limited = self.status.endswith("_limit")
+        return Page(
+            source=f"lfnet, {self.kind} model"
+            + f": {listed(origin.files, 3)}" * bool(origin.files),
+            answer=self.answer,
+            details=self.details,
+            description=origin.description,
+            warning=f"The fit {checks.STATUS.get(self.status)}." * limited,
+            drawing=self._drawing,
+            neighbours=neighbours(self.edges, [s for s in signals if s in picked], origin.step),
+            sections=sections,
+            command=self.recipe.command if self.recipe else "",
+        ).html(template)
 
-        figures = {title: inline_svg(each) for title, each in self._figures().items() if each}
-        sections = [
-            *filter(None, self._findings()),
-            *(each for each in figure_sections(self) if each.title in figures),
-            *filter(None, [*self._checks(flags=True), Section("Notes", self.notes)]),
-        ]
-        graph_svg = inline_svg(graph)
-        return render("fit.html", fit=self, graph=graph_svg, sections=sections, figures=figures)
+
+def _present(part: Part | None) -> Part:
+    if part is None:
+        raise InputError(
+            "this fit was saved by lfnet 0.1, which did not keep that; fit the data again"
+        )
+    return part
 
 
 def file_names() -> list[str]:
     """Every file that a fit of either model may write."""
-    kinds = (*Fit.__subclasses__(), Confidence, Timeline, HeldOut)
+    kinds = (*Fit.__subclasses__(), Timing, Confidence, Timeline, HeldOut)
     stems = {output.file or name for kind in kinds for name, output in outputs(kind).items()}
     others = [saved.FILE_NAME, "summary.json", "graph.png", "graph.graphml", "report.html"]
     return [*(f"{stem}.csv" for stem in sorted(stems)), *others]
@@ -262,7 +395,8 @@ def file_names() -> list[str]:
 def _joined(
     rows: pd.DataFrame, more: pd.DataFrame, keys: list[str], **absent: float
 ) -> pd.DataFrame:
+    more = more[more[keys[0]].isin(rows[keys[0]]) & more[keys[1]].isin(rows[keys[1]])]
     added = more.set_index(keys)[list(absent)].reindex(pd.MultiIndex.from_frame(rows[keys]))
     return rows.assign(
-        **{name: added[name].fillna(absent[name]).to_numpy(float) for name in absent}
+        **{name: added[name].astype(float).fillna(absent[name]).to_numpy() for name in absent}
     )

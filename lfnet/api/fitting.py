@@ -1,7 +1,9 @@
 """From a user's table, or a saved fit, to a fit."""
 
 import logging
-from collections.abc import Callable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
@@ -11,10 +13,12 @@ from typing import Any
 
 import pandas as pd
 
+from lfnet.analysis.effects import Effects
+from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.missing import fit_with_gaps, tolerant
-from lfnet.api.fit import Origin, Recipe
 from lfnet.api.leader_fit import LeaderFit
 from lfnet.api.network_fit import NetworkFit
+from lfnet.api.origin import Origin, Recipe, checksums
 from lfnet.api.saved import read_saved
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Domain
@@ -26,6 +30,7 @@ from lfnet.regression.estimate import Estimate
 from lfnet.regression.options import FitOptions
 from lfnet.series.describe import describe
 from lfnet.series.series import Series
+from lfnet.series.step import Step
 from lfnet.words import listed
 
 
@@ -47,7 +52,7 @@ def fit_leaders(data: Any, options: LeaderOptions) -> LeaderFit:
     if not isinstance(domain, Domain | None):
         raise InputError(f"a domain is a Ball, Box, Ellipsoid or file, not {domain!r:.60}")
     fit = partial(estimate_leaders, options=replace(options, domain=domain))
-    return LeaderFit(**_fitted(data, series, fit, options.gaps))
+    return LeaderFit(**_fitted(data, series, fit, options, "fit_leaders"))
 
 
 @keywords_of(NetworkOptions)
@@ -59,7 +64,7 @@ def fit_network(data: Any, options: NetworkOptions) -> NetworkFit:
     from lfnet.network.fit import estimate_network
 
     fit = partial(estimate_network, options=options)
-    return NetworkFit(**_fitted(data, _series(data, options), fit, options.gaps))
+    return NetworkFit(**_fitted(data, _series(data, options), fit, options, "fit_network"))
 
 
 def load_fit(path: str | Path) -> LeaderFit | NetworkFit:
@@ -72,10 +77,37 @@ def _series(data: Any, options: FitOptions, screen: bool = True) -> Series:
     with _naming_files(data):
         series = as_series(data, groups=options.groups, screen=screen, keep=options.named)
     idle = [name for name in options.not_for_auto if name in options.given()]
-    if options.method != "auto" or not idle:
-        return series
-    note = f"The method auto does not use {listed(idle)}; name another method for that."
-    return replace(series, notes=(*series.notes, note))
+    notes = [*series.notes]
+    if options.method == "auto" and idle:
+        notes.append(f"The method auto does not use {listed(idle)}; name another method for that.")
+    if not options.groups and (alike := _alike(series.names)):
+        notes.append(
+            f"Columns such as {listed(alike)} seem to belong to one agent. To compare agents, "
+            'give --group prefix (in Python, groups="prefix").'
+        )
+    return replace(series, notes=tuple(notes))
+
+
+def _alike(names: Sequence[str]) -> list[str]:
+    """The columns of one agent, if most names are a few prefixes with the same endings."""
+    members: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        if parts := re.fullmatch(r"(.+)[_. :-]([^\W\d_]+)", name):
+            members[parts[1]][parts[2]] = name
+    agents = [columns for columns in members.values() if len(columns) > 1]
+    same = [columns for columns in agents if columns.keys() == agents[0].keys()]
+    return list(same[0].values()) if len(same) > 1 and 2 * sum(map(len, same)) > len(names) else []
+
+
+def _call(function: str, origin: Origin, options: FitOptions) -> str:
+    """The Python that makes this fit."""
+
+    def arguments(first: str, keywords: dict[str, Any]) -> str:
+        return ", ".join([first, *(f"{key}={value!r:.200}" for key, value in keywords.items())])
+
+    files = repr(origin.files[0] if len(origin.files) == 1 else origin.files)
+    table = f"lfnet.read_series({arguments(files, origin.reading)})" if origin.files else "table"
+    return f"lfnet.{function}({arguments(table, options.given())})"
 
 
 def _files(data: Any) -> tuple[Path, ...]:
@@ -94,7 +126,7 @@ def _naming_files(data: Any) -> Iterator[None]:
 
 
 def _fitted(
-    data: Any, series: Series, fit: Callable[[Series], Estimate], gaps: str
+    data: Any, series: Series, fit: Callable[[Series], Estimate], options: FitOptions, name: str
 ) -> dict[str, Any]:
     """Run `fit`, and gather the fields of a `Fit`."""
     logger = logging.getLogger("lfnet")
@@ -103,7 +135,7 @@ def _fitted(
     read = data.attrs if isinstance(data, pd.DataFrame) else {}
     files = _files(data)
     with _naming_files(data):
-        result = fit_with_gaps(series, fit, gaps)
+        result = fit_with_gaps(series, fit, options.gaps)
     for note in result.estimate.notes:
         logger.info(note)
     origin = Origin(
@@ -113,12 +145,24 @@ def _fitted(
         files=[file.name for file in files],
         reading=read.get("options", {}),
         notes=series.notes,
+        step=Step.of(series),
+        checksums=checksums(series),
     )
+    parts = {each.name: getattr(result.estimate, each.name) for each in fields(result.estimate)}
+    tables = {name: parts[name] for name in ("edges", "weak_links") if name in parts}
+    links = [
+        link
+        for each in tables.values()
+        for link in zip(each["source"], each["target"], strict=True)
+    ]
+    free = options.method == "auto" and getattr(options, "domain", None) is None
+    effects = Effects.of(FittedData.of(result.estimate, result.series), links, refine=free)
     return {
-        **{each.name: getattr(result.estimate, each.name) for each in fields(result.estimate)},
+        **parts | {name: effects.added_to(each, origin.step) for name, each in tables.items()},
+        "responses": tuple(effects.responses.values()),
         "origin": origin,
         "series": result.series,
         "filled": result.filled,
         "filled_mask": result.mask,
-        "recipe": Recipe(series, tolerant(fit, gaps), files),
+        "recipe": Recipe(series, tolerant(fit, options.gaps), files, _call(name, origin, options)),
     }

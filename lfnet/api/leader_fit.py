@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,13 +14,14 @@ from lfnet.api.fit import PAIR, Fit
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.regression.tables import derived
-from lfnet.report.answers import leader_answer
+from lfnet.report import charts
+from lfnet.report.answers import delay, leader_answer
 from lfnet.report.checks import confidence_section
 from lfnet.report.sections import Section
-from lfnet.words import listed, printable
+from lfnet.words import listed, percent, printable
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from lfnet.report.graphs.of_fits import Drawing
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -30,24 +33,12 @@ class LeaderFit(Fit, LeaderEstimate):
     @property
     def answer(self) -> str:
         """The result in a sentence."""
-        return leader_answer(self)
+        return leader_answer(self, self.origin.step)
 
-    def plot(self) -> "Figure":
-        from lfnet.report.graphs.of_fits import graph_figure, leader_drawing
-
-        return graph_figure(leader_drawing(self, list(self.origin.signals)))
-
-    @derived(
-        "Leaders",
-        "Strength is the spread of what a link adds, as a share of its target's spread; this is "
-        "the mean over a leader's links. Lags count the data's own samples. Lag 0 means that the "
-        "largest tap is immediate, though the filter may have others. Evidence, in standard "
-        "deviations, is how clearly the leader comes first in time.",
-        file="leaders",
-    )
+    @derived(file="leaders")
     def leader_table(self) -> pd.DataFrame:
-        """One row per leader: how many signals follow it, how strongly and at what usual lag."""
-        links = self.edges.astype({"strength": float, "lag": int}).groupby("source")
+        """One row per leader: how many signals follow it, what it adds and at what usual lag."""
+        links = self.edges.astype({"strength": float, "adds": float, "lag": int}).groupby("source")
         table = pd.DataFrame(
             {
                 "followers": links.size().reindex(self.leaders, fill_value=0),
@@ -55,6 +46,8 @@ class LeaderFit(Fit, LeaderEstimate):
                 "lag": links["lag"].quantile(0.5, "lower").reindex(self.leaders, fill_value=0),
             }
         )
+        table["delay"] = self.origin.step.delays(table["lag"])
+        table["adds"] = links["adds"].mean().reindex(self.leaders, fill_value=0.0)
         if self.evidence:
             table["evidence"] = pd.Series(self.evidence)
         if self.confidence is not None:
@@ -62,12 +55,7 @@ class LeaderFit(Fit, LeaderEstimate):
             table["frequency"] = frequencies.reindex(self.leaders, fill_value=0.0)
         return table.rename_axis("leader").reset_index()
 
-    @derived(
-        "Followers",
-        "Explained is the share of variance that the follower's equation accounts for, with its "
-        "own past if that is used. Its strongest leader comes first.",
-        shown=lambda followers: followers.rename(columns={"led_by": "led by"}),
-    )
+    @derived()
     def followers(self) -> pd.DataFrame:
         """One row per signal that has a source: the share explained and its sources, best first."""
         sources = defaultdict(list)
@@ -84,7 +72,31 @@ class LeaderFit(Fit, LeaderEstimate):
         members = [(name, number) for number, group in groups for name in group]
         return pd.DataFrame(members, columns=["signal", "group"])
 
+    @cached_property
+    def _drawing(self) -> "Drawing":
+        from lfnet.report.graphs.of_fits import leader_drawing
+
+        return leader_drawing(self, list(self.origin.signals), self.origin.step)
+
+    def _related(self) -> list[tuple[str, str]]:
+        together = (pair for group in self.together for pair in pairwise(group))
+        return [*super()._related(), *self.indirect.items(), *together]
+
+    def _main_links(self) -> pd.DataFrame:
+        """A relaxation keeps links from signals that do not lead, which are passed over."""
+        led = self.edges[self.edges["source"].isin(self.leaders)]
+        return self._tested(led.drop_duplicates("target"))
+
     def _findings(self) -> Iterator[Section]:
+        leaders, data = self.leader_table.drop(columns=["strength", "delay"]), self._data
+        leaders["lag"] = [delay(self.origin.step, lag) for lag in leaders["lag"]]
+        leaders["adds"] = leaders["adds"].map(percent, na_action="ignore")
+        yield Section(
+            "Leaders",
+            table=leaders.rename(columns={"lag": "median delay", "adds": "adds on average"}),
+            guide="Evidence, in standard deviations, is how clearly the leader comes first.",
+            file="leaders",
+        )
         yield from super()._findings()
         yield Section(
             "Further down a chain",
@@ -96,9 +108,10 @@ class LeaderFit(Fit, LeaderEstimate):
             [listed(group, 40) for group in self.together],
             guide="The signals of a line share their movements, but none comes first in time. "
             "A cause that was not measured may drive them all.",
+            charts=lambda: charts.together_charts(data, self.together) if data else (),
         )
         if self.independent:
-            yield Section("Independent", [listed(self.independent, 40)])
+            yield Section("No link found", [listed(self.independent, 40)])
         rows = [
             (listed(other.leaders, 20) or "none", other.objective - self.objective)
             for other in self.runners_up
@@ -127,9 +140,3 @@ class LeaderFit(Fit, LeaderEstimate):
         names = ["leaders", "objective", "lower_bound", "runners_up"]
         names += ["together", "indirect", "independent"]
         return super()._facts() | {name: getattr(self, name) for name in names}
-
-    def _figures(self) -> dict[str, Any]:
-        from lfnet.report.figures import together_figure
-
-        sampled = self.series and self.model.sampling.apply(self.series)
-        return super()._figures() | {"Moving together": sampled and together_figure(self, sampled)}

@@ -1,19 +1,23 @@
 """What `fit_network` returns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from lfnet.api.fit import Fit
+from lfnet.api.fit import PAIR, Fit
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
+from lfnet.report import charts
 from lfnet.report.answers import network_answer
+from lfnet.report.links import link_section
 from lfnet.report.sections import Section
+from lfnet.series.series import Series
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from lfnet.report.graphs.of_fits import Drawing
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -29,29 +33,34 @@ class NetworkFit(Fit, NetworkEstimate):
     @property
     def answer(self) -> str:
         """The result in a sentence."""
-        return network_answer(self)
-
-    def plot(self) -> "Figure":
-        from lfnet.report.graphs.of_fits import graph_figure, network_drawing
-
-        return graph_figure(network_drawing(self, list(self.origin.signals)))
+        return network_answer(self, self.origin.step)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
             stem: each for stem, each in super().tables().items() if stem != "leader_confidence"
         }
 
+    @cached_property
+    def _drawing(self) -> "Drawing":
+        from lfnet.report.graphs.of_fits import network_drawing
+
+        return network_drawing(self, list(self.origin.signals), self.origin.step)
+
+    def _inputs_for(self, series: Series) -> pd.DataFrame | None:
+        return self.inputs if self.origin.shares_clock(series, self.inputs.index) else None
+
+    def _related(self) -> list[tuple[str, str]]:
+        others = pd.concat([self.weak_links[PAIR], self.same_time_links[PAIR]])
+        return [*super()._related(), *others.itertuples(index=False, name=None)]
+
     def _findings(self) -> Iterator[Section]:
-        yield Section(
-            "Links",
-            table=self.edges.assign(explained=self.edges["target"].map(self.explained)),
-            guide="Strength is the spread of what a link adds, as a share of its target's spread. "
-            "Lags count the data's own samples. Explained is the share of the target's variance "
-            "that its whole equation accounts for.",
+        weak, data = self._tested(self.weak_links), self._data
+        for section in super()._findings():
+            if data and section.file == "events":
+                section = replace(
+                    section, charts=lambda: charts.event_charts(data, self.inputs, self.events)
+                )
+            yield section
+        yield link_section(
+            "Weak links", weak, self.origin.step, "weak_links", "Real, but they add little."
         )
-        yield from super()._findings()
-
-    def _figures(self) -> dict[str, "Figure | None"]:
-        from lfnet.report.figures import input_figure
-
-        return super()._figures() | {"Events": input_figure(self)}

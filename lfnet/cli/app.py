@@ -31,6 +31,7 @@ COMMANDS: dict[str, str] = {
     "data": "lfnet.cli.data:app",
 }
 _HELP = ["-h", "--help"]
+_LONGEST_NOTE = 600
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _collect_less()
     try:
         with _notes_to_stderr():
-            return build_app()(list(arguments) or ["--help"], "lfnet", standalone_mode=False) or 0
+            typed = list(arguments) or ["--help"]
+            return build_app()(typed, "lfnet", standalone_mode=False, obj=list(typed)) or 0
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
     except InputError as error:
@@ -114,7 +116,10 @@ class _Notes(logging.Handler):
     """Looks up standard error at each note, so that notes appear above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        note = record.getMessage()
+        if "\n" not in note and len(note) > _LONGEST_NOTE:
+            note = f"{note[:_LONGEST_NOTE]} ... (a fit's summary.json has all of this note)"
+        print(note, file=sys.stderr)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`lfnet fit`."""
 
 import logging
+import shlex
 from collections.abc import Container
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -27,7 +28,9 @@ class Model(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Checks(Options):
-    bootstrap: int | None = option(None, "Refit on N resamples, for confidence.", "N", least=1)
+    bootstrap: int | None = option(
+        None, "Refit on N resamples, for confidence.", "N", least=1, most=100_000
+    )
     seed: int = option(0, "The bootstrap's seed.", "N", least=0)
     block: int | None = option(None, "The bootstrap's block length.", "N", least=1)
     window: int | None = option(None, "Refit in windows of N samples.", "N", least=4)
@@ -49,9 +52,13 @@ class Checks(Options):
 
 @with_flags
 def fit(
+    context: typer.Context,
     files: Annotated[
         list[Path],
-        typer.Argument(help="CSV, Excel, Parquet, .npy or .mat; one recording each."),
+        typer.Argument(
+            help="CSV, Excel, JSON, Parquet, .npy or .mat, also compressed; "
+            "- for standard input. Each is one recording."
+        ),
     ],
     *,
     model: Annotated[
@@ -81,6 +88,7 @@ def fit(
     from lfnet.api.fitting import fit_leaders, fit_network
     from lfnet.cli.progress import show_progress
     from lfnet.parallel import workers
+    from lfnet.reading.formats.files import file_stem
     from lfnet.reading.read import read_series
     from lfnet.writing import check_folder, new_folder
 
@@ -89,10 +97,12 @@ def fit(
     fit_table: Any = fit_leaders if model is Model.LEADERS else fit_network
     with workers(asked.jobs, asked.cluster), show_progress():
         result = asked.applied(fit_table(table, **either, **own))
+    command = shlex.join(["lfnet", *context.obj])
+    result = result.with_command(command)
     try:
         print(result.summary(command_line=True), flush=True)
     finally:  # a reader such as `head` may close the pipe
-        folder = result.save(out or new_folder(Path(f"{files[0].stem}-{model}")))
+        folder = result.save(out or new_folder(Path(f"{file_stem(files[0])}-{model}")))
     logging.getLogger("lfnet").info(
         "\nWrote %s, with the tables beside it.", folder / "report.html"
     )

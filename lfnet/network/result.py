@@ -28,14 +28,14 @@ class NetworkEstimate(Estimate):
         An equation's own intercept is the input's last level, which is what a forecast needs.
     events: the inputs' jumps (`signal`, `time`, `jump`).
     minor_events: jumps that are real but small, with the same columns.
-    weak_links: links that are real but small, with the columns of `edges`.
-    same_time_links: pairs that move together within one sample, with the columns of `edges`.
-        They have no direction, and each pair is listed once.
+    weak_links: links that are real but add little, with the columns of `edges`.
+    same_time_links: pairs that move together within one sample (`source`, `target`, `strength`,
+        and a `lag` of 0). They have no direction, and each pair is listed once.
     """
 
     scores: pd.DataFrame = table(written=lambda scores: scores.reset_index(allow_duplicates=True))
     inputs: pd.DataFrame = table(written=_levels)
-    weak_links: pd.DataFrame = table("Weak links", "Real, but they add little.")
+    weak_links: pd.DataFrame = table()
     same_time_links: pd.DataFrame = table(
         "Moving together",
         "These pairs move within one sample, so the data cannot give a direction.",

@@ -23,6 +23,7 @@ class Estimate:
     """A fitted graph.
 
     edges: the directed, established links (`source`, `target`, `strength`, `lag`).
+    tests: for the default fits, a `p_value` and a `q_value` for every ordered pair considered.
     choices: each setting that the fit used, with the reason.
     notes: what was left out, repaired or doubtful, as sentences.
     explained: the share of each modelled signal's variance that the fit accounts for.
@@ -34,6 +35,7 @@ class Estimate:
     method: str
     model: LinearModel
     edges: pd.DataFrame = table()
+    tests: pd.DataFrame = table(columns=["source", "target", "p_value", "q_value"])
     explained: dict[str, float]
     status: str
     choices: tuple[Choice, ...] = ()

@@ -1,63 +1,142 @@
-"""A fit's answer in a sentence."""
+"""A fit's answer in a sentence, and the sentences that say how late, how much and how sure."""
 
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import pandas as pd
+
+from lfnet.analysis.lead_lag import Timing
+from lfnet.analysis.responses import Response
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
-from lfnet.regression.estimate import Estimate
+from lfnet.regression.estimate import Choice
+from lfnet.series.sampling import Sampling
+from lfnet.series.step import Step
 from lfnet.words import counted, listed, percent, printable
 
 
-def leader_answer(estimate: LeaderEstimate) -> str:
-    """Who leads whom, at what lag and how well; or that no signal does."""
+def leader_answer(estimate: LeaderEstimate, step: Step) -> str:
+    """Who leads whom, how late and by how much; or that no signal does."""
     if not estimate.leaders:
-        return _no_leader_answer(estimate)
+        if not estimate.together:
+            return "No leader: no link found."
+        moving = counted(sum(map(len, estimate.together)), "signal")
+        return f"No leader: {moving} move together, and none is shown to drive the rest."
     edges = estimate.edges[estimate.edges["source"].isin(estimate.leaders)]
     sources = set(edges["source"])
     names = [name for name in estimate.leaders if name in sources] or estimate.leaders
-    leaders = f"{listed(names)} {'leads' if len(names) == 1 else 'lead'}"
+    ending = "s" * (len(names) == 1)
     followers = sorted(set(edges["target"]))
     if not followers:
-        return f"{leaders}, but no signal follows."
+        return f"{listed(names)} lead{ending}, but no signal follows."
     whom = listed(followers) if len(followers) <= 3 else counted(len(followers), "signal")
-    first, last = edges["lag"].min(), edges["lag"].max()
-    lags = f"lag {first}" if first == last else f"lags {first} to {last}"
-    return f"{leaders} {whom} at {lags}{_how_well(estimate, followers)}."
+    main = edges.drop_duplicates("target")
+    by = delay(step, main["lag"].min(), main["lag"].max())
+    lead = f"{listed(names)} lead{ending} {whom} by {by}"
+    whose = "its" if len(followers) == 1 else "their"
+    subject = ", and accounts" if ending else "; the main link to each accounts"
+    return lead + _share(subject, main["adds"], whose) + "."
 
 
-def _how_well(estimate: Estimate, followers: list[str]) -> str:
-    """The mean share explained, and what it is a share of."""
-    model, whose = estimate.model, "its" if len(followers) == 1 else "their"
-    share = fmean(estimate.explained[name] for name in followers)
-    if share <= 0:
-        return f", but the fit is no better than {whose} mean"
-    linked = [each for each in model.equations if (each.sources != each.target).any()]
-    what = f"{whose} variance"
-    if all(model.names[each.target] in model.sampling.differenced for each in linked):
-        what = f"the variance of {whose} changes"
-    if any(each.target in each.sources for each in linked):
-        return f"; with {whose} own past, that explains {percent(share)} of {what}"
-    return f", which explains {percent(share)} of {what}"
-
-
-def _no_leader_answer(estimate: LeaderEstimate) -> str:
-    if not estimate.together:
-        return "No leader: no signal is shown to follow another."
-    moving = counted(sum(map(len, estimate.together)), "signal")
-    return f"No leader: {moving} move together, with no evidence of which comes first."
-
-
-def network_answer(estimate: NetworkEstimate) -> str:
-    edges = estimate.edges
-    clauses = ["No directed link"]
+def network_answer(estimate: NetworkEstimate, step: Step) -> str:
+    """The link that adds most, and how many links, pairs and events there are."""
+    edges, pairs = estimate.edges, len(estimate.same_time_links)
+    clauses = ["No directed link found" if pairs or len(estimate.weak_links) else "No link found"]
     if len(edges):
-        top = edges.loc[edges["strength"].idxmax()]
-        link = f"{printable(top['source'])} → {printable(top['target'])} at lag {top['lag']}"
-        which = "only link" if len(edges) == 1 else f"strongest of {len(edges):,} links"
-        clauses = [f"The {which} is {link}"]
-    if pairs := len(estimate.same_time_links):
+        top = edges.iloc[0]
+        after = f"{'after' if top['lag'] else 'in'} {delay(step, top['lag'])}"
+        link = f"{printable(top['source'])} drives {printable(top['target'])} {after}"
+        link += _share(", and accounts", edges["adds"][:1], "its")
+        clauses = [link if len(edges) == 1 else f"Strongest of {len(edges):,} links: {link}"]
+    elif weak := len(estimate.weak_links):
+        clauses = [f"No strong link found, and {counted(weak, 'weak one')}"]
+    if pairs:
         verb = "moves" if pairs == 1 else "move"
-        clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together within one sample")
+        clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together")
     if len(estimate.events):
         clauses.append(f"the inputs show {counted(len(estimate.events), 'event')}")
     return "; ".join(clauses) + "."
+
+
+def delay(step: Step, *lags: int) -> str:
+    """One lag, or a range, as a time. A response that peaks at lag 0 takes less than a sample."""
+    if not max(lags):
+        return f"less than {step.words(1)}"
+    return step.words(*lags) if min(lags) else f"up to {step.words(max(lags))}"
+
+
+def _share(subject: str, adds: pd.Series, whose: str) -> str:
+    if adds.isna().any():
+        return ""
+    shares = " to ".join(dict.fromkeys(map(percent, (adds.min(), adds.max()))))
+    return f"{subject} for {shares} of {whose} otherwise unexplained variance"
+
+
+def link_details(link: Any, response: Response, sampling: Sampling, step: Step) -> Iterator[str]:
+    """How late, how much and how sure, for one row of `edges`."""
+    source, target = printable(response.source), printable(response.target)
+    starts = f"after {step.words(link.onset)}" if link.onset else f"within {step.words(1)}"
+    peaks = f"peaks after {step.words(link.lag)}" if link.lag else "peaks at once"
+    timing = peaks if link.onset == link.lag else f"starts {starts} and {peaks}"
+    interval = f"90% interval: {step.words(link.lag_lower, link.lag_upper)}"
+    if link.lag_lower == link.lag_upper:
+        interval = "no other lag is in the 90% interval"
+    yield f"How late: the response of {target} to {source} {timing} ({interval})."
+
+    changes = [name in sampling.differenced for name in (response.source, response.target)]
+    if changes[0] != changes[1]:
+        source, target = (
+            f"the change per sample of {n}" if c else n
+            for n, c in zip((source, target), changes, strict=True)
+        )
+    end = response.table().iloc[-1]
+    effect = f"a lasting rise of 1 in {source} {'lowers' if link.gain < 0 else 'raises'} {target}"
+    bounds = [end["step_lower"], end["step_upper"]]
+    if bounds[0] < 0 < bounds[1]:
+        effect = f"a lasting rise of 1 in {source} changes {target} in the end by {link.gain:.3g}"
+    else:
+        effect += f" by {abs(link.gain):.3g}"
+        bounds = sorted(map(abs, bounds))
+    scaled = {scale.name for scale in sampling.scales} & {response.source, response.target}
+    where = "near their medians, " if scaled else ""
+    if getattr(link, "shape", "") == "nonlinear":
+        yield f"How much: the link is nonlinear, with a mean slope of {link.gain:.3g}."
+    else:
+        yield f"How much: {where}{effect} (90% interval: {bounds[0]:.3g} to {bounds[1]:.3g})."
+
+    sure = []
+    if pd.notna(link.p_value):
+        sure.append(_chances(link))
+    if hasattr(link, "frequency"):
+        sure.append(f"the link came back in {percent(link.frequency)} of the bootstrap draws")
+    if sure:
+        yield f"How sure: {'; '.join(sure)}."
+
+
+def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[str]:
+    """The nearest miss, and any cycle that makes the signals look related."""
+    if len(tests := tests.dropna(subset="p_value")):
+        best = tests.loc[tests["p_value"].idxmin()]
+        pair = f"{printable(best['source'])} → {printable(best['target'])}"
+        yield f"Nearest miss: {pair}, with {_chances(best)}."
+    for choice in choices:
+        if choice.name == "cycles" and choice.value not in ("", "none"):
+            which = listed(str(choice.value).split(","))
+            yield f"Shared cycle: {which}. It was allowed for, since a cycle alone shows no lead."
+
+
+def ranking_details(timing: Timing, step: Step) -> Iterator[str]:
+    """The order of the largest group, if its first and last are shown to differ."""
+    ranking, pairs = timing.ranking, timing.pairs
+    if not (pairs["lag_lower"] > 0).any():
+        return
+    group = ranking[ranking["group"] == ranking["group"].mode()[0]]
+    names, span = list(map(printable, group["signal"])), group["lead"].max() - group["lead"].min()
+    order = ", ".join(names if len(names) <= 12 else [*names[:8], "...", *names[-2:]])
+    measure = "by their headings, " if timing.headings else ""
+    yield f"Earliest first: {measure}{order}, over {step.words(span)} from first to last."
+
+
+def _chances(test: Any) -> str:
+    p, q = ("< 0.0001" if x < 1e-4 else f"= {x:.2g}" for x in (test.p_value, test.q_value))
+    return f"p {p}, and q {q} after the false discovery correction"

@@ -8,6 +8,7 @@ from lfnet.analysis.bootstrap import Confidence
 from lfnet.analysis.prediction import HeldOut
 from lfnet.analysis.windows import Timeline
 from lfnet.regression.estimate import Choice
+from lfnet.report import charts
 from lfnet.report.sections import Section
 from lfnet.words import counted
 
@@ -33,6 +34,8 @@ def confidence_section(confidence: Confidence, found: pd.DataFrame, noun: str) -
         found[found["frequency"] >= _WORTH_LISTING],
         "Each draw repeats the fit on blocks of the data, taken at random. The frequency is "
         f"the share of draws that found the {noun}; below {SURE}, treat it as doubtful.",
+        f"{noun}_confidence",
+        lambda: charts.confidence_charts(found, SURE),
     )
 
 
@@ -44,7 +47,9 @@ def timeline_section(timeline: Timeline) -> Section:
         "Timeline",
         [f"{windows}, {timeline.step:,} apart, show {changes} of leader.", *timeline.notes],
         changed if timeline.windows["run"].nunique() > 1 else changed.drop(columns="run"),
-        "The fit is repeated in each window.",
+        "The fit is repeated in each window. A dot marks a leader, darker where it adds more.",
+        "timeline_changes",
+        lambda: charts.timeline_charts(timeline),
     )
 
 
@@ -54,7 +59,8 @@ def held_out_section(held_out: HeldOut) -> Section:
         "Held-out error",
         [split, *held_out.notes],
         held_out.errors.sort_values("skill", ascending=False),
-        "The baseline predicts each signal from its own past. Skill above 0 beats it.",
+        "The baseline predicts each signal without its links. Skill above 0 beats it.",
+        "held_out",
     )
 
 
@@ -65,7 +71,8 @@ def choices_section(status: str, choices: Sequence[Choice], flags: Mapping[str, 
         for choice in choices
     ]
     table = pd.DataFrame(rows, columns=["setting", "value", "why", "override"])
-    return Section("Choices", [f"{status}."], table)
+    guide = "What was done to the data, and each setting with the option that overrides it."
+    return Section("Choices", [f"{status}."], table, guide)
 
 
 def _shown(choice: Choice) -> str:

@@ -3,14 +3,17 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 from markupsafe import Markup
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from lfnet.words import printable
 
@@ -66,10 +69,42 @@ def plain(text: object, limit: int | None = None) -> str:
     return "\N{ZERO WIDTH SPACE}" + label if label.startswith("_") else label
 
 
+def families(text: str) -> list[str]:
+    """The usual fonts, and any on the system for the letters of `text` that they lack."""
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    lacking = sorted(letter for letter in set(text) if not usual.get_char_index(ord(letter)))
+    # One font usually has a whole block of letters, so the first of each block is looked up.
+    firsts = {ord(letter) >> 12: letter for letter in reversed(lacking)}.values()
+    return [
+        *matplotlib.rcParams["font.family"],
+        *dict.fromkeys(filter(None, map(_font_with, firsts))),
+    ]
+
+
+@cache
+def _font_with(letter: str) -> str | None:
+    """The files are searched, since matplotlib's list lacks fonts that came after its first run."""
+    paths = font_manager.findSystemFonts()
+    for path in sorted(paths, key=lambda p: ("Sans" not in p, "Regular" not in p, p)):
+        with suppress(OSError, RuntimeError):
+            if (font := font_manager.get_font(path)).get_char_index(ord(letter)):
+                font_manager.fontManager.addfont(path)
+                return font.family_name
+    return None
+
+
+def with_fonts(figure: Figure) -> Figure:
+    """Give each of the figure's texts the fonts that it needs."""
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily(families(text.get_text()))
+    return figure
+
+
 @styled()
 def save_figure(figure: Figure, path: Path, dpi: float | None = None) -> None:
     """Write the figure in the format that the path's suffix names."""
-    figure.savefig(path, dpi=dpi, metadata=_METADATA.get(path.suffix[1:]))
+    with_fonts(figure).savefig(path, dpi=dpi, metadata=_METADATA.get(path.suffix[1:]))
 
 
 @styled()

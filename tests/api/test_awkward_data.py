@@ -21,7 +21,7 @@ def test_a_delayed_copy_gives_its_source_lag_and_gain(fit):
     result = fit(pair())
     assert links(result.edges) == {("a", "b", 2)}
     assert taps(result)["a", "b", 2] == pytest.approx(0.8, abs=0.02)
-    assert "at lag 2" in result.answer
+    assert "2 days" in result.answer
 
 
 def test_copies_of_a_hidden_signal_move_together():

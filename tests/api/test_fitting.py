@@ -89,5 +89,5 @@ def test_a_relaxation_is_told_and_drawn_by_the_links_of_its_leaders():
     table = pd.DataFrame({"a": a[2:], "b": 0.8 * a[:-2] + 0.1 * noise[2:], "c": c[2:]})
     settings = {"order": 2, "max_leaders": 1, "domain": lfnet.Ball(0, 1), "target": "b"}
     fit = lfnet.fit_leaders(table, method="relaxation", **settings)
-    assert fit.answer.startswith("a leads b at lag 2,")
+    assert fit.answer.startswith("a leads b by 2 samples,")
     assert "other signals are left out" in fit.plot().texts[0].get_text()

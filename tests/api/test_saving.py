@@ -52,7 +52,7 @@ def test_format_version_1_still_opens(model, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda saved: saved.update(version=2), "upgrade lfnet"),
+        (lambda saved: saved.update(version=3), "upgrade lfnet"),
         (lambda saved: saved.pop("format"), "not a saved fit"),
         (lambda saved: saved["estimate"].pop("edges"), "damaged"),
         (lambda saved: saved["estimate"]["model"]["equations"][0].update(target=9), "damaged"),

@@ -52,16 +52,16 @@ class Page(HTMLParser):
 @both_models
 def test_every_output_says_source_target_and_lag(fit, model):
     printed = fit(pair(), f"--model {model}")
-    sentence = {"leaders": "a leads b at lag 2", "network": "a → b at lag 2"}[model]
+    sentence = {"leaders": "a leads b by 2 days", "network": "a drives b after 2 days"}[model]
     assert "3 signals, 300 samples" in printed.out
     assert sentence in printed.out
     assert sentence in json.loads(written("summary.json"))["answer"]
     assert sentence in written("report.html")
-    assert written("edges.csv").startswith("source,target,strength,lag\n")
+    assert written("edges.csv").startswith("source,target,strength,lag,")
     assert links(pd.read_csv("out/edges.csv")) == {("a", "b", 2)}
     assert re.search(r"^a,b,2,0\.(79|80)", written("filters.csv"), re.MULTILINE)
     assert list(networkx.read_graphml("out/graph.graphml").edges(data="lag")) == [("a", "b", 2)]
-    assert "lag 2" in Page().texts["text"]
+    assert "2 days" in Page().texts["text"]
     assert Path("out/graph.png").read_bytes().startswith(b"\x89PNG")
     own = {"leaders": "leader,", "network": "signal,time,jump"}[model]
     assert written({"leaders": "leaders.csv", "network": "events.csv"}[model]).startswith(own)
@@ -79,11 +79,11 @@ def test_constant_columns_are_named_and_nothing_is_nan(fit, model):
 
 @both_models
 def test_names_stay_text(fit, model):
-    names = ["=1+1", "<b>", "$x_", "50%", "$a$</svg><script>", "東京"]
+    names = ["=1+1", "<u>", "$x_", "50%", "$a$</svg><script>", "東京"]
     table = herd().iloc[:, :6].set_axis(names, axis=1)
     fit(table, f"--model {model} --bootstrap 2 --window 150 --holdout 0.25")
     page = Page()
-    assert not page.tags & {"b", "script"}
+    assert not page.tags & {"u", "script"}
     assert set(names) <= page.texts["text"]
     assert {"Confidence", "Timeline", "Held-out error", "Fit against data"} <= page.texts["h2"]
     assert set(networkx.read_graphml("out/graph.graphml")) == set(names)
@@ -96,7 +96,7 @@ def test_names_stay_text(fit, model):
 @both_models
 def test_nothing_found_is_an_answer(fit, model):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("wxyz"))
-    assert re.search("No (leader|directed link)", fit(noise, f"--model {model} --bootstrap 2").out)
+    assert re.search("[Nn]o link found", fit(noise, f"--model {model} --bootstrap 2").out)
     assert pd.read_csv("out/edges.csv").empty
 
 

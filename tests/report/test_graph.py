@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import lfnet
-from lfnet.report.figures import timeline_figure
 from lfnet.report.graphs.layout import HALF_HEIGHT, arrange, columns
 from lfnet.report.graphs.of_fits import MOST_NODES
 from tests.planted import pair
@@ -21,7 +20,7 @@ def test_the_arrow_points_from_source_to_target(fit):
     tip, base = head.vertices[0], head.vertices[1:3].mean(axis=0)
     assert np.linalg.norm(tip - places["b"]) < 20
     assert (tip - base) @ (places["b"] - places["a"]) > 0
-    assert "lag 2" in places
+    assert "2 days" in places
     assert dict(matplotlib.rcParams.copy()) == before
 
 
@@ -47,11 +46,8 @@ def test_a_large_graph_is_cut_down_and_says_so(fit):
     values = np.random.default_rng(0).normal(size=(120, MOST_NODES + 20))
     values[1:, 1:] += 3 * values[:-1, :1]
     figure = fit(values, order=1).plot()
-    assert sum("lag" not in text.get_text() for text in figure.axes[0].texts) <= MOST_NODES + 1
+    assert (
+        sum(text.get_text().isdigit() and text.get_zorder() == 5 for text in figure.axes[0].texts)
+        <= MOST_NODES + 1
+    )
     assert "strongest are drawn" in figure.texts[0].get_text().replace("\n", " ")
-
-
-def test_the_timeline_of_a_single_leader_has_a_band():
-    figure = timeline_figure(lfnet.fit_leaders(pair()).with_windows(100, 50).timeline)
-    corners = figure.axes[0].collections[0].get_coordinates()
-    assert np.ptp(corners[..., 1]) == 1

@@ -10,7 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from lfnet.arrays import Floats
-from lfnet.report.style import styled
+from lfnet.report.style import families, styled
 from lfnet.words import printable
 
 LABEL_LETTERS = 30
@@ -24,18 +24,21 @@ _WIDEST = 860
 class Layout:
     """Nodes, their (nodes, 2) centres and their half widths.
 
-    With `sideways`, links leave and enter at the nodes' sides, as suits columns.
+    routing: how links run, as a key of `routes.ROUTES`.
+    margin: the room for them on the left and right.
     """
 
     nodes: list[str]
     positions: Floats
     half_widths: Floats
-    sideways: bool = False
+    routing: str = "dodging"
+    margin: float = 0.0
 
     @cached_property
     def bounds(self) -> Floats:
         """(2, 2): the lower left and upper right corners of the drawing."""
-        halves = np.column_stack([self.half_widths, np.full(len(self.nodes), HALF_HEIGHT)]) + 10
+        halves = np.column_stack([self.half_widths, np.full(len(self.nodes), HALF_HEIGHT)])
+        halves += [max(self.margin + 2, 10), 10]
         return np.array([(self.positions - halves).min(0), (self.positions + halves).max(0)])
 
 
@@ -54,11 +57,11 @@ def ring(nodes: Sequence[str]) -> Layout:
     return Layout(list(nodes), positions, halves)
 
 
-def rows(nodes: Sequence[str]) -> Layout:
+def rows(nodes: Sequence[str], width: float = 0.6 * _WIDEST) -> Layout:
     """In reading order, for nodes without links."""
     halves = _half_widths(nodes)
     cell = np.array([2 * halves.max() + 8, -22])
-    down, across = np.divmod(np.arange(len(nodes)), max(int(0.6 * _WIDEST / cell[0]), 2))
+    down, across = np.divmod(np.arange(len(nodes)), max(int((width - 12) / cell[0]), 1))
     return Layout(list(nodes), np.column_stack([across, down]) * cell, halves)
 
 
@@ -74,7 +77,20 @@ def columns(
     left = [(0, -height * (row + 0.5) / len(leaders)) for row in range(len(leaders))]
     right = np.column_stack([across * (1 - 2 * flipped), -height * (levels + 0.5) / count])
     halves = np.repeat([inner, outer], [len(leaders), len(followers)])
-    return Layout([*leaders, *followers], np.vstack([left, right]), halves, sideways)
+    return Layout(
+        [*leaders, *followers],
+        np.vstack([left, right]),
+        halves,
+        "sideways" if sideways else "dodging",
+    )
+
+
+def single_file(nodes: Sequence[str], width: float) -> Layout:
+    """One column of this width, which suits a phone whatever the number of nodes."""
+    half = _half_widths(nodes).max()
+    positions = np.column_stack([np.zeros(len(nodes)), -24.0 * np.arange(len(nodes))])
+    margin = max(width / 2 - half - 2, 30)
+    return Layout(list(nodes), positions, np.full(len(nodes), half), "arcs", margin)
 
 
 def _grid(nodes: list[str], edges: pd.DataFrame) -> Layout:
@@ -142,7 +158,8 @@ def _evened(points: Floats) -> Floats:
 
 @styled()
 def _half_widths(nodes: Sequence[str]) -> Floats:
-    font = FontProperties(size=LABEL_SIZE)
+    labels = [printable(node, LABEL_LETTERS) for node in nodes]
+    font = FontProperties(family=families("".join(labels)), size=LABEL_SIZE)
     measure = text_to_path.get_text_width_height_descent
-    widths = np.array([measure(printable(node, LABEL_LETTERS), font, False)[0] for node in nodes])
+    widths = np.array([measure(label, font, False)[0] for label in labels])
     return np.maximum(0.55 * widths + 4, HALF_HEIGHT + 2)

@@ -1,7 +1,8 @@
 """The graph of a fit. A large one is cut down to what can be read, and its caption says so."""
 
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 import numpy as np
@@ -11,8 +12,9 @@ from matplotlib.figure import Figure
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.report.graphs.draw import draw_graph
-from lfnet.report.graphs.layout import Layout, arrange, columns, rows
-from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled
+from lfnet.report.graphs.layout import Layout, arrange, columns, rows, single_file
+from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled, with_fonts
+from lfnet.series.step import Step
 from lfnet.words import counted, listed
 
 MOST_NODES = 200
@@ -20,14 +22,28 @@ _MOST_LINKS = 600
 _MOST_IN_ONE_COLUMN = 45
 _MOST_BOLD = 60
 _FEW_LINKS = 8
+_WIDTHS = "A wider line adds more."
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """What `draw_graph` takes, and the sentences of a caption."""
+
     layout: Layout
     links: pd.DataFrame
     highlight: dict[str, str]
     caption: list[str]
+
+    def narrowed(self, width: float) -> "Drawing":
+        """The same in one column, with the signals that drive most at the top."""
+        layout, links = self.layout, self.links
+        if links.empty:
+            return replace(self, layout=rows(layout.nodes, width))
+        crowded = (links["label"] != "").sum() > _FEW_LINKS
+        links = links.assign(label="") if crowded else links
+        return replace(
+            self, layout=single_file(_upstream_first(layout.nodes, links), width), links=links
+        )
 
 
 @styled()
@@ -43,68 +59,74 @@ def graph_figure(drawing: Drawing) -> Figure:
     draw_graph(axes, drawing.links, drawing.layout, drawing.highlight)
     text = "\n".join(map(plain, caption))
     figure.text(0.12 / width, 0.1 / (height + foot), text, size=8, color=GREY, linespacing=1.4)
-    return figure
+    return with_fonts(figure)
 
 
-def leader_drawing(estimate: LeaderEstimate, signals: list[str]) -> Drawing:
-    """Each follower stands near its strongest leader, whose link is the bold one."""
-    if not estimate.edges["source"].isin(estimate.leaders).any():
+def leader_drawing(estimate: LeaderEstimate, signals: list[str], step: Step) -> Drawing:
+    """Each follower stands near the leader that adds most, whose link is the bold one."""
+    others = ~estimate.edges["source"].isin(estimate.leaders)  # a relaxation keeps every source
+    if others.all():
         return _groups(estimate, signals)
-    links = estimate.edges.sort_values("strength", ascending=False, kind="stable")
-    others = ~links["source"].isin(estimate.leaders)  # a relaxation keeps every source
-    links = links[~others]
-    main = links.drop_duplicates("target")
+    every = estimate.edges[~others]
+    main = every.drop_duplicates("target")
     turns = main.groupby("source").cumcount()
     shown = main.loc[turns.sort_values(kind="stable").index[:MOST_NODES]]
     places = {leader: place for place, leader in enumerate(estimate.leaders)}
-    shown = shown.sort_values("source", key=lambda names: names.map(places), kind="stable")
+    shown = shown.assign(place=shown["source"].map(places)).sort_values(["place", "lag"])
     followers = [name for name in shown["target"] if name not in places]
-    links = links[links["target"].isin([*followers, *places])]
-    hidden = len(links) > _MOST_LINKS
+    links = every[every["target"].isin([*followers, *places])]
     links = links[(np.arange(len(links)) < _MOST_LINKS) | links.index.isin(shown.index)]
 
     colours = dict(zip(estimate.leaders, cycle(PALETTE)))
     few = len(links) <= _FEW_LINKS
     bold = links.index.isin(shown.index) | few
-    links = links.assign(colour=links["source"].map(colours), faint=~bold, label=_lags(links, bold))
+    links = _styled(links, step, bold).assign(colour=links["source"].map(colours), faint=~bold)
     layout = columns(estimate.leaders, followers, len(followers) > _MOST_IN_ONE_COLUMN, not few)
 
-    caption = ["Arrows run from leaders to followers."]
+    caption = [f"Arrows run from leaders to followers, which are in order of delay. {_WIDTHS}"]
     if not bold.all():
         caption.append("Each follower's strongest link is bold, and its others are faint.")
     if others.any():
         caption.append("Links from other signals are left out.")
-    if hidden:
-        caption.append("The weakest are left out.")
     if len(shown) < len(main):
         caption.append(f"Of {len(main):,} followers, the {len(shown)} strongest are drawn.")
+    caption += _left_out(len(every), len(links))
     caption += [f"Moving together: {listed(group)}." for group in estimate.together[:3]]
     if estimate.indirect:
         caption.append(f"Further down a chain: {listed(estimate.indirect)}.")
     if estimate.independent:
-        caption.append(f"Independent: {listed(estimate.independent)}.")
+        caption.append(f"No link found: {listed(estimate.independent)}.")
     return Drawing(layout, links, colours, caption)
 
 
 def _groups(estimate: LeaderEstimate, signals: list[str]) -> Drawing:
     """Without links, there are only the groups that move together to show."""
-    groups = [[leader] for leader in estimate.leaders] + estimate.together
-    colours = {name: colour for group, colour in zip(groups, cycle(PALETTE)) for name in group}
-    nodes = list(dict.fromkeys([*colours, *signals]))[:MOST_NODES]
+    groups = sorted(estimate.together, key=len, reverse=True)
+    colours = {
+        name: colour for group, colour in zip(groups, PALETTE, strict=False) for name in group
+    }
+    unseen = {name for group in groups[len(PALETTE) :] for name in group}
+    nodes = [name for name in dict.fromkeys([*colours, *signals]) if name not in unseen][
+        :MOST_NODES
+    ]
     caption = ["No signal is shown to follow another."]
-    if estimate.together:
-        caption.append("Signals of one colour move together, in no known order.")
+    if colours:
+        caption.append("Signals of one colour move together.")
+    if colours and set(nodes) - set(colours):
+        caption.append("For those without a colour, no link was found.")
     if len(nodes) < len(signals):
         caption.append(f"Of {len(signals):,} signals, {len(nodes)} are drawn.")
     return Drawing(rows(nodes), estimate.edges[:0], colours, caption)
 
 
-def network_drawing(estimate: NetworkEstimate, signals: list[str]) -> Drawing:
-    """Links enter strongest first, and by kind, until the picture is full."""
-    directed = estimate.edges.sort_values("strength", ascending=False, kind="stable")
-    pairs = estimate.same_time_links.assign(dashed=True, directed=False)
+def network_drawing(estimate: NetworkEstimate, signals: list[str], step: Step) -> Drawing:
+    """Links enter by what they add, and by kind, until the picture is full."""
+    kinds = estimate.edges, estimate.same_time_links, estimate.weak_links
     every = pd.concat(
-        [directed.assign(kind=0), pairs.assign(kind=1), estimate.weak_links.assign(kind=2)],
+        [
+            each.reindex(columns=["source", "target", "lag", "adds"]).assign(kind=kind)
+            for kind, each in enumerate(kinds)
+        ],
         ignore_index=True,
     ).drop_duplicates(["source", "target"])
     ends = every[["source", "target"]].to_numpy()
@@ -115,32 +137,57 @@ def network_drawing(estimate: NetworkEstimate, signals: list[str]) -> Drawing:
 
     tangled = (links["kind"] < 2).sum() > _MOST_BOLD
     bold = ((links["kind"] < 2) & ~(tangled & links["target"].duplicated())).to_numpy()
-    arrows = bold & (links["kind"] == 0).to_numpy()
-    terse = arrows.sum() > 2 * _FEW_LINKS
+    arrows, pairs = bold & (links["kind"] == 0).to_numpy(), links["kind"] == 1
+    terse, labelled = arrows.sum() > _FEW_LINKS, arrows & (arrows.sum() <= _MOST_BOLD)
     fans = links.loc[arrows, "source"].value_counts()
     hubs = dict(zip(fans.index[fans >= 4], PALETTE[:6], strict=False))
-    links = links.assign(
-        colour=np.where(
-            links["kind"] == 1, GREY, [hubs.get(name, INK) for name in links["source"]]
-        ),
-        faint=~bold,
-        label=_lags(links, arrows & (arrows.sum() <= _MOST_BOLD), "" if terse else "lag "),
-    )
+    colours = np.where(pairs, GREY, [hubs.get(name, INK) for name in links["source"]])
+    links = _styled(links, step, labelled, terse)
+    links = links.assign(colour=colours, faint=~bold, dashed=pairs, directed=~pairs)
     hints = {
-        "Arrows run from source to target.": arrows.any(),
-        "Numbers are lags.": terse and arrows.sum() <= _MOST_BOLD,
-        "No directed link.": not arrows.any(),
+        f"Arrows run from source to target. {_WIDTHS}": arrows.any(),
+        f"Numbers are delays in {step.unit}s.": terse and labelled.any(),
+        "No directed link found.": not arrows.any(),
         "Coloured signals have the most targets.": bool(hubs),
-        "Dashed lines join signals that move together within one sample.": len(pairs) > 0,
+        "Dashed lines join signals that move together within one sample.": pairs.any(),
         "Each signal's strongest source is bold, and its others are faint.": tangled,
         "Weak links are faint.": not (tangled or bold.all()),
-        f"Of {counted(len(every), 'link')}, the {len(links):,} strongest are drawn.": (
-            len(links) < len(every)
-        ),
     }
-    layout = arrange(nodes or signals[:MOST_NODES], links[bold])
-    return Drawing(layout, links, hubs, [hint for hint, applies in hints.items() if applies])
+    caption = [hint for hint, applies in hints.items() if applies]
+    nodes = _upstream_first(nodes or signals[:MOST_NODES], links)
+    layout = arrange(nodes, links[bold]) if len(links) else rows(nodes)
+    return Drawing(layout, links, hubs, caption + _left_out(len(every), len(links)))
 
 
-def _lags(links: pd.DataFrame, wanted: np.ndarray, word: str = "lag ") -> list[str]:
-    return [f"{word}{lag}" if show else "" for lag, show in zip(links["lag"], wanted, strict=True)]
+def _styled(
+    links: pd.DataFrame, step: Step, labelled: np.ndarray, terse: bool = False
+) -> pd.DataFrame:
+    """With a width by what each link adds, and its delay as a label."""
+
+    def label(lag: int) -> str:
+        if terse:
+            return f"{lag * step.size:.4g}"
+        return step.words(lag) if lag else f"< {step.words(1)}"
+
+    labels = [label(lag) if show else "" for lag, show in zip(links["lag"], labelled, strict=True)]
+    return links.assign(width=0.6 + 2.4 * links["adds"].astype(float).fillna(0.2), label=labels)
+
+
+def _left_out(count: int, drawn: int) -> list[str]:
+    left_out = (
+        f"Of {counted(count, 'link')}, the {drawn:,} strongest are drawn; the tables have all."
+    )
+    return [left_out] * (drawn < count)
+
+
+def _upstream_first(nodes: Sequence[str], links: pd.DataFrame) -> list[str]:
+    """By the number of nodes from which bold arrows lead to each. Nodes without links are last."""
+    arrows = links[~links["faint"] & links.get("directed", True)]
+    pairs = list(zip(arrows["source"], arrows["target"], strict=True))
+    before: dict[str, set[str]] = {node: set() for node in nodes}
+    for source, target in pairs:
+        if target not in before[source]:  # the weakest link of a loop is passed over
+            for node in (target, *(each for each in nodes if target in before[each])):
+                before[node] |= before[source] | {source}
+    linked = {*links["source"], *links["target"]}
+    return sorted(nodes, key=lambda node: (node not in linked, len(before[node])))

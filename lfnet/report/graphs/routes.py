@@ -6,12 +6,12 @@ from lfnet.arrays import Floats, Ints, Mask
 from lfnet.report.graphs.layout import HALF_HEIGHT, Layout
 
 _BENDS = np.array([0.08, -0.08, 0.16, -0.16, 0.25, -0.25, 0.35, -0.35, 0.48, -0.48])
-_STRAIGHT_END = 44
+_STRAIGHT_END = 64
 _ALONG = np.linspace(0, 1, 17)[:, None]
 
 
-def dodging_curves(layout: Layout, sources: Ints, targets: Ints, faint: Mask) -> Floats:
-    """(links, points, 2). Each bold link takes the least bend that passes under no other node.
+def _dodging_curves(layout: Layout, sources: Ints, targets: Ints) -> Floats:
+    """(links, points, 2). Each link takes the least bend that crosses no other node.
 
     The two directions of a pair both bend to their left, which parts them.
     """
@@ -19,7 +19,7 @@ def dodging_curves(layout: Layout, sources: Ints, targets: Ints, faint: Mask) ->
     pairs = set(zip(sources, targets, strict=True))
     halves = np.column_stack([layout.half_widths, np.full(len(layout.nodes), HALF_HEIGHT)]) + 3
     chosen = np.zeros(len(sources), dtype=int)
-    for link in np.flatnonzero(~faint):
+    for link in range(len(sources)):
         low, high = options[link].min(axis=(0, 1)), options[link].max(axis=(0, 1))
         near = ((layout.positions + halves > low) & (layout.positions - halves < high)).all(axis=1)
         near[[sources[link], targets[link]]] = False
@@ -43,7 +43,7 @@ def _bent_curves(layout: Layout, sources: Ints, targets: Ints, bend: float) -> F
     return weights @ np.stack([starts, middles, ends], axis=1)
 
 
-def sideways_curves(layout: Layout, sources: Ints, targets: Ints) -> Floats:
+def _sideways_curves(layout: Layout, sources: Ints, targets: Ints) -> Floats:
     """(links, points, 2): an S from side to side, with a level end that has room for a label."""
     starts, ends = layout.positions[sources], layout.positions[targets]
     heading = np.where(ends[:, :1] > starts[:, :1], 1, -1) * [1, 0]
@@ -54,8 +54,25 @@ def sideways_curves(layout: Layout, sources: Ints, targets: Ints) -> Floats:
     return np.concatenate([starts[:, None] + eased * (level - starts)[:, None], ends[:, None]], 1)
 
 
-def clear_spots(curves: Floats, labelled: Mask, layout: Layout) -> Floats:
+def _arcs(layout: Layout, sources: Ints, targets: Ints) -> Floats:
+    """(links, points, 2): half ellipses beside one column, on its right if they run down."""
+    starts, ends = layout.positions[sources], layout.positions[targets]
+    drops = starts[:, 1] - ends[:, 1]
+    sides, half = np.sign(drops)[:, None], layout.half_widths.max() + 1
+    bulges = layout.margin * (0.3 + 0.62 * np.abs(drops) / np.abs(drops).max())[:, None]
+    angles = np.pi * _ALONG[:, 0]
+    angles[-2] = np.pi - 0.3  # the last stretch is about as long as the arrow's head
+    down = starts[:, 1:] - 3 * sides - (drops[:, None] - 6 * sides) * (1 - np.cos(angles)) / 2
+    return np.stack([sides * (half + bulges * np.sin(angles)), down], axis=2)
+
+
+ROUTES = {"dodging": _dodging_curves, "sideways": _sideways_curves, "arcs": _arcs}
+
+
+def label_spots(curves: Floats, labelled: Mask, layout: Layout) -> Floats:
     """(links, 2): for each label, the point of its curve that lies clearest of all else."""
+    if layout.routing == "sideways":
+        return curves[:, -2:].mean(axis=1)
     spots, taken = curves[:, 8].copy(), layout.positions
     for link in np.flatnonzero(labelled):
         candidates = curves[link, [8, 9, 7, 10, 6, 11, 5, 4]]

@@ -1,0 +1,99 @@
+"""The data of a fit, in the forms that its analyses and figures need."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats, Ints
+from lfnet.regression.conditioning.baseline import Baseline
+from lfnet.regression.estimate import Estimate
+from lfnet.regression.model import Equation, LinearModel
+from lfnet.regression.terms import Term, Trend, Wave, Window
+from lfnet.series.series import Series
+
+
+@dataclass(frozen=True, eq=False)
+class FittedData:
+    """A model and the series that it was fitted on.
+
+    inputs: (rows of `sampled`, columns) the levels of a network's inputs.
+    """
+
+    model: LinearModel
+    series: Series
+    inputs: Floats | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, series: Series) -> Self:
+        inputs = getattr(estimate, "inputs", None)
+        return cls(estimate.model, series, None if inputs is None else inputs.to_numpy())
+
+    @cached_property
+    def cleaned(self) -> Series:
+        return self.model.cleaned(self.series)
+
+    @cached_property
+    def sampled(self) -> Series:
+        """What the equations describe."""
+        return self.model.sampling.apply(self.cleaned)
+
+    @cached_property
+    def fine(self) -> Series:
+        """The same at the data's own step."""
+        sampling = self.model.sampling
+        return (
+            replace(sampling, stride=1).apply(self.cleaned) if sampling.stride > 1 else self.sampled
+        )
+
+    @cached_property
+    def baseline(self) -> list[Wave | Trend]:
+        """The cycles and trends that any column has."""
+        terms = (term for equation in self.model.equations for term in equation.terms)
+        timed = (term for term in terms if isinstance(term, Wave | Trend))
+        return list(dict.fromkeys([*self.model.baseline, *timed]))
+
+    @property
+    def waves(self) -> list[Wave]:
+        return [term for term in self.baseline if isinstance(term, Wave)]
+
+    @cached_property
+    def adjusted(self) -> Series:
+        """`fine`, less the baseline and the controls. Each column keeps its mean."""
+        stride, terms = self.model.sampling.stride, list[Term](self.baseline)
+        for control in self.model.controls:
+            lags = {0, *(lag for e in self.model.equations for lag in e.lags[e.sources == control])}
+            terms += [Window(control, int(lag) * stride, stride) for lag in lags]
+        if not terms:
+            return self.fine
+        table = self.fine.by_column
+        means = np.nansum(table, axis=1) / np.isfinite(table).sum(axis=1).clip(1)
+        return replace(self.fine, values=Baseline(self.fine, terms).removed(table).T + means)
+
+    def stretches(self, column: int, series: Series) -> Ints | None:
+        """For each row of `sampled` or `fine`, how often the column's input has jumped."""
+        if self.inputs is None or not (jumps := np.diff(self.inputs[:, column]) != 0).any():
+            return None
+        numbers = np.r_[0, jumps.cumsum()]
+        if len(series.values) == len(numbers):
+            return numbers
+        return numbers[self._ends.searchsorted(self._rows(1)).clip(max=len(numbers) - 1)]
+
+    def predicted(self, equation: Equation) -> Floats:
+        """(rows of `sampled`,): the fit, with each input at its level of the time."""
+        values = equation.predict(self.sampled)
+        if self.inputs is None:
+            return values
+        return values + self.inputs[:, equation.target] - equation.intercept
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return self._rows(self.model.sampling.stride)
+
+    def _rows(self, stride: int) -> Ints:
+        """The row of the data at which each block ends."""
+        counted = replace(self.series, times=pd.RangeIndex(len(self.series.values)))
+        sampling = replace(self.model.sampling, stride=stride, scales=(), counters=())
+        return sampling.apply(counted).times.to_numpy()

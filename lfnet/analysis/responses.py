@@ -1,0 +1,324 @@
+"""The impulse response of a link, and from it the link's delay and gain.
+
+A search keeps only the taps that pay their price, and may work on block means, so its filter is
+too coarse to date a response or to say how sure the date is. Each target is therefore regressed
+again on every lag around the fitted ones (an ARX model), at the finest step that dates the peak.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats, Ints
+from lfnet.regression.model import Equation
+from lfnet.series.series import Series
+
+LEVEL = 0.9
+REACH = NormalDist().inv_cdf((1 + LEVEL) / 2)
+
+_MOST_LAGS = 48  # of one source; a longer filter is taken in blocks
+_MOST_OWN_LAGS = 16
+_ROWS_A_REGRESSOR = 4
+_LONGEST = 2000
+_LATEST_PEAK = 4  # times the filter's length
+_SETTLED = 1e-3
+# A response has begun when it is this many standard errors from 0, and this share of its peak.
+_ONSET_ERRORS, _ONSET_SHARE = 3.0, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """How one column answers a pulse in another, at lags 0, `stride`, 2 `stride` and so on.
+
+    impulse: the response, summed over the `stride` samples around each lag.
+    impulse_errors, step_errors: the standard errors of it and of its running sum.
+    onset, lag, lag_lower, lag_upper: where it starts and peaks, and an interval for the peak.
+    """
+
+    source: str
+    target: str
+    stride: int
+    impulse: Floats
+    impulse_errors: Floats
+    step_errors: Floats
+    onset: int
+    lag: int
+    lag_lower: int
+    lag_upper: int
+
+    @property
+    def gain(self) -> float:
+        """Where the target settles after a lasting rise of 1 in the source."""
+        return float(self.impulse.sum())
+
+    def scaled(self, factor: float, stride: int = 1) -> Self:
+        """In units `factor` times as large, and in samples of which `stride` make one."""
+        return replace(
+            self,
+            stride=self.stride * stride,
+            impulse=self.impulse * factor,
+            impulse_errors=self.impulse_errors * abs(factor),
+            step_errors=self.step_errors * abs(factor),
+            onset=self.onset * stride,
+            lag=self.lag * stride,
+            lag_lower=max(self.lag_lower * stride - stride // 2, 0),
+            lag_upper=self.lag_upper * stride + stride // 2,
+        )
+
+    def table(self) -> pd.DataFrame:
+        """`lag`, and the `impulse` and `step` responses, each with `_lower` and `_upper`."""
+        columns: dict[str, np.ndarray] = {"lag": np.arange(len(self.impulse)) * self.stride}
+        for name, values, errors in (
+            ("impulse", self.impulse / self.stride, self.impulse_errors / self.stride),
+            ("step", self.impulse.cumsum(), self.step_errors),
+        ):
+            lower, upper = values - REACH * errors, values + REACH * errors
+            columns |= {name: values, f"{name}_lower": lower, f"{name}_upper": upper}
+        return pd.DataFrame(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Regressand:
+    """A column of a series to explain, given some `others` (regressors, rows).
+
+    stretches: (rows,) a number that rises wherever the column takes a new level.
+    """
+
+    series: Series
+    target: int
+    others: Floats
+    stretches: Ints | None
+
+
+def responses(
+    regressand: Regressand, equation: Equation, stride: int, *, refine: bool
+) -> dict[int, Response]:
+    """The response to each source column of an equation of taps, which are `stride` rows apart.
+
+    refine: whether the regression may replace those taps, or only gives their errors.
+    """
+    fitted = {
+        column: equation.lags[equation.sources == column]
+        for column in set(equation.sources.tolist())
+    }
+    found: dict[int, list[Response]] = {}
+    for block, lags in _widened(fitted, equation.target, stride) if refine else ():
+        regression = _Regression(regressand, lags, block)
+        if regression.rows >= _ROWS_A_REGRESSOR * len(regression.lags):
+            for column, response in regression.responses(equation if block == stride else None):
+                found.setdefault(column, []).append(response)
+    if not found:
+        regression = _Regression(regressand, fitted, stride)
+        return dict(regression.responses(equation, always=True))
+    return {column: min(tried, key=_vagueness) for column, tried in found.items()}
+
+
+def _vagueness(response: Response) -> float:
+    return response.lag_upper - response.lag_lower + response.stride
+
+
+def _widened(
+    fitted: Mapping[int, Ints], target: int, stride: int
+) -> Iterator[tuple[int, dict[int, Ints]]]:
+    """Each block length worth trying, with every lag around the fitted ones, in blocks."""
+    own = int(fitted[target].max()) if target in fitted else 0
+    first = min(min(int(lags.min()) for lags in fitted.values()), 1)
+    # A target's own past undoes its noise's memory, and the taps that follow a delay undo that.
+    spans = {
+        column: (max(lags.min() - 2, 0) * stride, (lags.max() + 2 + min(own, 2)) * stride)
+        for column, lags in fitted.items()
+        if column != target
+    }
+    block = math.ceil(max(high - low + 1 for low, high in spans.values()) / _MOST_LAGS)
+    while True:
+        earliest = first if block == 1 else 0  # a delay shorter than a block shows at lag 0
+        lags = {
+            column: np.arange(max(low // block, earliest), math.ceil(high / block) + 1)
+            for column, (low, high) in spans.items()
+        }
+        order = min(math.ceil(own * stride / block) + bool(own), _MOST_OWN_LAGS)
+        yield block, lags | {target: np.arange(1, order + 1)}
+        if block >= stride:
+            return
+        block = min(2 * block, stride)
+
+
+class _Regression:
+    """Least squares of a target on lags of some columns, in means of `block` samples.
+
+    The covariance is White's, which holds when the noise's variance changes.
+    """
+
+    def __init__(self, regressand: Regressand, lags: Mapping[int, Ints], block: int) -> None:
+        series, stretches = regressand.series, regressand.stretches
+        self.names, self.target, self.block = series.names, regressand.target, block
+        self.sources = np.repeat(list(lags), [len(each) for each in lags.values()])
+        self.lags = np.concatenate(list(lags.values()))
+        used, places = np.unique(np.r_[self.sources, self.target], return_inverse=True)
+        columns = np.vstack([series.by_column[used], regressand.others])
+        ends = np.flatnonzero(series.positions % block == block - 1)
+        if block > 1:
+            columns = columns[:, ends - np.arange(block)[:, None]].mean(axis=1)
+        sizes = np.fmax.reduce(np.abs(columns), axis=1, initial=1e-300)
+        self.units = sizes[places[-1]] / sizes[places[:-1]]
+        columns = columns / sizes[:, None]
+        rows = np.flatnonzero(series.positions[ends] // block >= self.lags.max())
+        table = columns[places[:, None], rows - np.r_[self.lags, 0][:, None]]
+        table = np.vstack([table[:-1], columns[len(used) :, rows], table[-1]])
+        complete = ~np.isnan(table.sum(axis=0))
+        stretches = None if stretches is None else stretches[ends[rows[complete]]]
+        table = centred(table if complete.all() else table[:, complete], stretches)
+        self.regressors, self.wanted, self.rows = table[:-1], table[-1], table.shape[1]
+
+    def responses(
+        self, equation: Equation | None, always: bool = False
+    ) -> Iterator[tuple[int, Response]]:
+        """With an `equation`, its taps stand unless the further ones fit clearly better."""
+        inverse = inverted(self.regressors @ self.regressors.T)
+        weights = inverse @ (self.regressors @ self.wanted)
+        residuals = self.wanted - weights @ self.regressors
+        count, spare = len(self.lags), max(self.rows - len(weights) - 1, 1)
+        scores = self.regressors * residuals
+        covariance = (
+            inverse[:count] @ (scores @ scores.T) @ inverse[:, :count] * (self.rows / spare)
+        )
+        estimates = [weights[:count], weights[:count]]
+        if equation is not None:
+            same = (self.sources[:, None] == equation.sources) & (
+                self.lags[:, None] == equation.lags
+            )
+            taps = same @ equation.coefficients / self.units
+            change = taps - weights[:count]
+            loss = change @ inverted(inverse[:count, :count]) @ change * spare
+            if always or loss <= 2 * (count - len(equation.lags) + 1) * (residuals @ residuals):
+                estimates = [taps, taps if always else weights[:count]]
+        own = self.sources == self.target
+        for column in sorted(set(self.sources.tolist()) - {self.target}):
+            chosen = np.r_[np.flatnonzero(own), np.flatnonzero(self.sources == column)]
+            kept, free = [
+                _Filter(self.lags[chosen], w[chosen], own.sum(), self.rows) for w in estimates
+            ]
+            response = self._response(column, kept, free, covariance[np.ix_(chosen, chosen)])
+            yield column, response.scaled(self.units[chosen[-1]])
+
+    def _response(
+        self, column: int, kept: "_Filter", free: "_Filter", covariance: Floats
+    ) -> Response:
+        """The interval holds the lags whose response is not significantly below the highest."""
+        slopes = free.slopes(max(len(kept.impulse), len(free.impulse)))
+
+        def errors(of: Floats) -> Floats:
+            return np.sqrt(np.maximum(((of @ covariance) * of).sum(axis=1), 0))
+
+        size, top = len(free.impulse), free.peak
+        signed = slopes[:size] * np.where(free.impulse < 0, -1, 1)[:, None]
+        shortfalls = abs(free.impulse[top]) - np.abs(free.impulse)
+        rivals = np.flatnonzero(shortfalls <= REACH * errors(signed[top] - signed))
+
+        impulse, peak = kept.impulse, kept.peak
+        slopes, sizes = slopes[: len(impulse)], np.abs(impulse)
+        spread = errors(slopes)
+        begun = (sizes > _ONSET_ERRORS * spread) & (sizes >= _ONSET_SHARE * sizes[peak])
+        begun[peak] = True
+        lag, half = round(self.block * _vertex(sizes, peak)), self.block // 2
+        return Response(
+            self.names[column],
+            self.names[self.target],
+            self.block,
+            impulse,
+            spread,
+            errors(slopes.cumsum(axis=0)),
+            onset=min(int(begun.argmax()) * self.block, lag),
+            lag=lag if self.block > 1 else peak,
+            lag_lower=max(int(min(rivals.min(), peak)) * self.block - half, 0),
+            lag_upper=int(max(rivals.max(), peak)) * self.block + half,
+        )
+
+
+class _Filter:
+    """B(z) / A(z). The first `own` weights are the target's own past, and the rest a source's."""
+
+    def __init__(self, lags: Ints, weights: Floats, own: int, rows: int) -> None:
+        self.lags, self.own = lags, own
+        self.memory = memory_of(lags[:own], weights[:own])
+        self.taps = np.bincount(lags[own:], weights[own:])
+        tail, settled = echo(self.memory, rows)
+        self.impulse = self._impulse(len(tail) + len(self.taps))[0]
+        # A response that never dies away has no peak, so the largest tap stands for it.
+        self.peak = int(np.abs(self.impulse).argmax())
+        if not settled or self.peak > _LATEST_PEAK * (len(self.taps) + len(self.memory)):
+            self.peak = int(np.abs(self.taps).argmax())
+
+    def _impulse(self, length: int) -> tuple[Floats, Floats]:
+        tail = _reciprocal(self.memory, length)
+        return np.convolve(self.taps, tail)[:length], tail
+
+    def slopes(self, length: int) -> Floats:
+        """(length, weights): the derivatives of the impulse response."""
+        impulse, tail = self._impulse(length)
+        shapes = np.array([np.convolve(impulse, tail)[:length], tail])
+        back = np.arange(length)[:, None] - self.lags
+        kinds = (np.arange(len(self.lags)) >= self.own).astype(int)
+        return shapes[kinds, back.clip(0)] * (back >= 0)
+
+
+def memory_of(lags: Ints, weights: Floats) -> Floats:
+    """A(z), from the taps of a column's own past."""
+    return np.bincount(np.r_[0, lags], np.r_[1, -weights]).astype(float)
+
+
+def echo(memory: Floats, rows: int) -> tuple[Floats, bool]:
+    """1 / A(z) until it is negligible, for at most a quarter of `rows`, and whether it fades."""
+    length, most = 4 * len(memory), min(max(rows // 4, 8), _LONGEST)
+    while True:
+        sizes = np.abs(tail := _reciprocal(memory, min(length, most)))
+        last = int(np.flatnonzero(sizes > _SETTLED * sizes.max())[-1])
+        if last + len(memory) < len(tail):
+            return tail[: last + 1], True
+        if length >= most or sizes.max() > 1e6:
+            fades = sizes[-len(memory) :].max() < 0.9 * sizes.max()
+            return (tail if fades else tail[: 4 * len(memory)]), bool(fades)
+        length *= 4
+
+
+def _reciprocal(polynomial: Floats, length: int) -> Floats:
+    """The power series of 1 / polynomial, whose known terms double at each step."""
+    series = np.ones(1)
+    while len(series) < length:
+        excess = np.convolve(polynomial, series)[len(series) : 2 * len(series)]
+        more = -np.convolve(series, excess)[: len(series)] if len(excess) else 0 * series
+        series = np.concatenate([series, more])
+    return series[:length]
+
+
+def _vertex(sizes: Floats, peak: int) -> float:
+    """Where the parabola through the peak and its neighbours is highest."""
+    before, top, after = np.r_[0, sizes, 0][peak : peak + 3]
+    bend = 2 * top - before - after
+    return (
+        max(peak + float(np.clip((after - before) / (2 * bend), -0.49, 0.49)), 0)
+        if bend > 0
+        else peak
+    )
+
+
+def centred(table: Floats, stretches: Ints | None = None) -> Floats:
+    """(columns, rows), less each column's mean, or its means within ascending `stretches`."""
+    if not table.size:
+        return table
+    if stretches is None:
+        return table - table.mean(axis=1, keepdims=True)
+    _, starts, lengths = np.unique(stretches, return_index=True, return_counts=True)
+    return table - np.repeat(np.add.reduceat(table, starts, axis=1) / lengths, lengths, axis=1)
+
+
+def inverted(gram: Floats) -> Floats:
+    """The inverse of a Gram matrix in any units, which a small ridge keeps finite."""
+    norms = np.sqrt(gram.diagonal())
+    scale = np.outer(*2 * [np.where(norms > 0, norms, 1.0)])
+    return np.linalg.inv(gram / scale + 1e-12 * np.eye(len(gram))) / scale

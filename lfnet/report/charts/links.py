@@ -1,0 +1,158 @@
+"""The evidence for a link: the two signals overlaid, their cross-correlation and the response."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lfnet.analysis.correlation import prewhitened_correlation
+from lfnet.analysis.effects import contribution, main_contribution
+from lfnet.analysis.fitted import FittedData
+from lfnet.analysis.responses import Response
+from lfnet.arrays import Floats, Ints
+from lfnet.regression.model import Equation
+from lfnet.report.charts.chart import Axis, Chart, Mark
+from lfnet.report.charts.signals import quantity
+from lfnet.report.charts.time_axis import TimeAxis
+from lfnet.report.style import FAINT, GREY, PALETTE
+from lfnet.series.lagged import delayed
+from lfnet.series.sampling import Sampling
+from lfnet.series.series import Series
+from lfnet.series.step import Step
+from lfnet.words import printable
+
+_BLUE, _ORANGE = PALETTE[:2]
+_MOST_DOTS = 1200
+_BINS = 25
+
+
+def link_charts(
+    data: FittedData | None, response: Response, link: tuple[str, str], step: Step
+) -> Iterator[Chart]:
+    """Without the data, as in a loaded fit, there is only the response."""
+    if data is None:
+        yield replace(_step_chart(response, step), signals=link)
+        return
+    source, target = map(data.series.names.index, (response.source, response.target))
+    equation = next(each for each in data.model.equations if each.target == target)
+    series, stride = data.adjusted, data.model.sampling.stride
+    name, flipped = (
+        printable(response.source, 30),
+        response.impulse[np.abs(response.impulse).argmax()] < 0,
+    )
+    if any(source in term.sources for term in equation.terms):
+        series = Sampling(stride).apply(series) if stride > 1 else series
+        series = series if len(series.values) == len(data.sampled.values) else data.sampled
+        drive, name, flipped = (
+            main_contribution(equation, source, data.sampled)[1],
+            f"the curve of {name}",
+            False,
+        )
+        last = _curve_chart(
+            data, equation, source, series, response.lag // stride, step.words(response.lag)
+        )
+        step, lag, block = replace(step, size=step.size * stride), round(response.lag / stride), 1
+    else:
+        drive, last = series.by_column[source], _step_chart(response, step)
+        lag, block = response.lag, min(stride, max(response.lag // 6, 1))
+    pair = np.array([drive, series.by_column[target]])
+    later = f", {step.words(lag)} later" if lag else ""
+    label = f"{name}{later}, scaled{' and upside down' * bool(flipped)}"
+    shifted = delayed(drive, series.positions, lag) * (-1 if flipped else 1)
+    overlay = _overlay(
+        series, shifted, pair[1], max(lag, stride), label, quantity(data, target, adjusted=True)
+    )
+    title = " → ".join(printable(end, 30) for end in link)
+    for chart in (
+        replace(overlay, title=title),
+        _correlation_chart(series, pair, lag, block, step),
+        last,
+    ):
+        yield replace(chart, signals=link)
+
+
+def _overlay(
+    series: Series, source: Floats, target: Floats, lag: int, label: str, unit: str
+) -> Chart:
+    """Over the stretch in which the source moves most, long enough to show the delay."""
+    length = min(max(25 * lag, 100), len(source))
+    activity = pd.Series(source).rolling(length, min_periods=1).std().fillna(0).to_numpy()
+    first = int(activity[length - 1 :].argmax())
+    rows = np.arange(first, first + length)
+    time, known = TimeAxis(series, rows), ~np.isnan(source + target)
+    known = rows[known[rows]] if known[rows].sum() > 2 else np.flatnonzero(known)
+    scale = target[known].std() / (source[known].std() or 1)
+    scaled = (source[rows] - source[known].mean()) * scale + target[known].mean()
+    marks = [
+        Mark("line", *time.line(scaled), colour=_ORANGE, label=label),
+        Mark("line", *time.line(target[rows]), label=unit),
+    ]
+    return Chart("", time.axis, Axis(), marks)
+
+
+def _correlation_chart(series: Series, pair: Floats, lag: int, block: int, step: Step) -> Chart:
+    two = ("source", "target")
+    blocks = Sampling(block).apply(replace(series, values=pair.T, names=two, owners=two))
+    reach = max(
+        min(max(2 * lag // block + 2, 10), int(blocks.positions.max()) // 2), lag // block + 1
+    )
+    lags = np.arange(-reach // 2, reach + 1)
+    values, rows = prewhitened_correlation(blocks.by_column, blocks.positions, lags)
+    x, axis = _delays(lags * block, step)
+    chance = 1.96 / rows**0.5
+    marks = [
+        Mark("band", x[[0, -1]], -chance, chance, colour=FAINT, opacity=0.5, label="95% of chance"),
+        Mark("rods", x, 0, values, size=3 if len(x) < 50 else 1),
+    ]
+    axis = replace(axis, rules=[lag * step.scale(reach * block)[0]])
+    return Chart("Prewhitened cross-correlation", axis, Axis(rules=[0]), marks)
+
+
+def _step_chart(response: Response, step: Step) -> Chart:
+    table = response.table()
+    moving = np.abs(table["step"] - response.gain) > 0.05 * np.abs(table["step"]).max()
+    table = table[: max(np.flatnonzero(moving).max(initial=0), response.lag // response.stride) + 5]
+    x, axis = _delays(table["lag"].to_numpy(), step)
+    marks = [
+        Mark("band", x, table["step_lower"], table["step_upper"], opacity=0.2),
+        Mark(
+            "line",
+            x,
+            table["step"],
+            size=2,
+            label=f"{printable(response.target, 30)}, with its 90% band",
+        ),
+    ]
+    title = f"After a lasting rise of 1 in {printable(response.source, 30)}"
+    return Chart(title, axis, Axis(rules=[0]), marks)
+
+
+def _curve_chart(
+    data: FittedData, equation: Equation, source: int, adjusted: Series, lag: int, delay: str
+) -> Chart:
+    """The target against its delayed source, and the mean of what the link passes on to it."""
+    series, target = data.sampled, adjusted.by_column[equation.target]
+    x = delayed(series.by_column[source], series.positions, lag)
+    passed = contribution(equation, source, series)
+    rows = np.flatnonzero(~np.isnan(x + target))
+    rows = rows[np.argsort(x[rows])]
+    # Bins narrow towards the ends, where the values thin out and a curve often turns.
+    edges = len(rows) * (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2
+    bins = [each for each in np.split(rows, edges.astype(int)) if len(each) >= 3]
+    middles, heights = np.array([(x[each].mean(), passed[each].mean()) for each in bins]).T
+    heights += target[rows].mean() - passed[rows].mean()
+    dots = rows[:: 1 + len(rows) // _MOST_DOTS]
+    unit = quantity(data, equation.target, adjusted=True)
+    marks = [
+        Mark("dots", x[dots], target[dots], colour=GREY, size=3, opacity=0.4, label=unit),
+        Mark("line", middles, heights, size=2.5, label="fitted curve"),
+    ]
+    return Chart(
+        "The link's curve", Axis(f"{quantity(data, source)}, {delay} earlier"), Axis(), marks
+    )
+
+
+def _delays(lags: Ints, step: Step) -> tuple[Floats, Axis]:
+    size, unit = step.scale(lags.max())
+    return lags * size, Axis(f"delay ({unit}s)")
