@@ -15,6 +15,7 @@ from lfnet.reading.cells.time_axis import take_counters, take_times
 from lfnet.reading.long_tables import naming_column, widened
 from lfnet.reading.names import match, quoted
 from lfnet.reading.options import ReadOptions
+from lfnet.reading.totals import without_totals
 from lfnet.series.clock import label
 
 RUN = "run"
@@ -83,9 +84,9 @@ def tidy(
         table, runs = widened(table, signals.to_numpy(), runs, options)
     elif options.resample is None:
         _require_distinct_times(columns, times, runs)
-    open_ended = blocks is not None and runs is None and not options.last_line
-    if open_ended and isinstance(times, pd.RangeIndex):
-        table = _without_sums(table, columns)
+    untimed = isinstance(times, pd.RangeIndex) and runs is None
+    if untimed and blocks is not None and not options.last_line:
+        table = without_totals(table, columns, blocks)
     return with_notes(_in_order(table, runs, notes), notes)
 
 
@@ -170,19 +171,6 @@ def _stands_apart(code: float, values: Floats) -> bool:
         return True
     spread = np.ptp(rest)  # none in a switch, whose other state is a value too
     return bool(0 < 2 * spread < np.abs(rest - code).min())
-
-
-def _without_sums(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
-    """Drop a last row that adds up the others, though nothing labels it or sets it apart."""
-    values = table.to_numpy()
-    if len(values) < 10 or not (np.abs(values[-1]) > np.fmax.reduce(np.abs(values[:-1]))).any():
-        return table
-    sums, given = np.nansum(values[:-1], axis=0), ~np.isnan(values[-1])
-    if not np.allclose(values[-1, given], sums[given], 1e-3, 0.01 * np.abs(sums).min()):
-        return table
-    rows = columns.frame.index
-    columns.notes.append(f"Skipped, as totals or a footer: {rows.name} {rows[-1]}.")
-    return table[:-1]
 
 
 def _require_distinct_times(columns: Columns, times: pd.Index, runs: np.ndarray | None) -> None:

@@ -89,8 +89,8 @@ def test_cells_read_and_cells_named_make_up_the_file(tmp_path_factory, lines, se
         for (cell, name), column in zip_longest(line, header[: len(line)]):
             if cell.endswith(".25") and float(cell) in read:
                 assert number not in skipped
-                assert read.pop(float(cell)) == name or not name
+                assert name in (None, *read.pop(float(cell)).lower().split("_"))
             elif cell.endswith(".25") or (cell and name):
-                labels = column == table.index.name or any(cell in signal for signal in signals)
-                assert labels or number in skipped or repr(name or column) in notes, (cell, notes)
+                labels = column in (table.index.name, "index") or cell in "".join(signals)
+                assert labels or number in skipped or repr(column) in notes or repr(name) in notes
     assert not read

@@ -38,6 +38,7 @@ def read(tmp_path):
 BARE, DATED, HEADER = "{a},{b},{c}", "{t},{a},{b},{c}", "time,pump,tank,pipe\n"
 PLAIN = "pump,tank,pipe\n" + body(BARE)
 SUMS = ",".join(f"{x:.2f}" for x in VALUES.sum(axis=0))
+MEANS = ",".join(f"{x:.2f}" for x in VALUES.mean(axis=0))
 STATION = '"TOA5","Hut","CR6","7","Std","CPU:a.CR6","1","Hour"\n"TIMESTAMP","RECORD",'
 STATION += '"pump","tank","pipe"\n"TS","RN","V","m","bar"\n"","","Avg","Avg","Smp"\n'
 SEGMENT = "Channels\t3\t\t\t\nSamples\t24\t24\t24\t\nX0\t0.0E+0\t0.0E+0\t0.0E+0\t\n"
@@ -50,7 +51,7 @@ FIRST, SECOND = range(24), range(24, ROWS)
 LAYOUTS = {
     "sums after a blank line": (f"{PLAIN}\n{SUMS}\n", "line 51"),
     "sums with nothing between": (f"{PLAIN}{SUMS}\n", "line 50"),
-    "statistics after an empty row": (f"{PLAIN},,\n9.9,10.1,10\n3.1,2.9,3\n", "lines 51-52"),
+    "statistics after an empty row": (f"{PLAIN},,\n{MEANS}\n3.1,2.9,3\n", "lines 51-52"),
     "sums without a time": (f"{HEADER}{body(DATED)},{SUMS}\n", "line 50"),
     "sums of the times too": (HEADER + body("{n},{a},{b},{c}") + f"\n1128,{SUMS}\n", "line 51"),
     "labelled sums": (
@@ -169,9 +170,9 @@ def test_rows_near_the_ends_are_kept_however_sparse(read):
         np.testing.assert_array_equal(read(form), expected)
 
 
-def test_a_last_sample_after_a_blank_line_is_kept_if_time_goes_on(read):
-    for layout in (DATED, "{n},{a},{b},{c}"):
-        text = f"{HEADER}{body(layout, range(47))}\n{body(layout, [47])}"
+def test_a_last_sample_after_a_blank_line_is_kept(read):
+    for header, layout in ((HEADER, DATED), (HEADER, "{n}," + BARE), (HEADER[5:], BARE)):
+        text = f"{header}{body(layout, range(47))}\n{body(layout, [47])}"
         np.testing.assert_array_equal(read(text), VALUES)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from lfnet.arrays import Floats
 
 _UNIT = r"([ _]?[(\[].*[)\]]|[ _](s|ms|us|ns|sec|min|h|utc))?"
-DATE_NAME = re.compile(r"date|datum|fecha|dates|day|month|period", re.IGNORECASE)
+DATE_NAME = re.compile(r"date|date[ _/]?time|datum|fecha|dates|day|month|period", re.IGNORECASE)
 TIME_NAME = re.compile(
     rf"(time|date|date[ _/]?time|time[ _]?(stamp|period|step|point)|datum|zeit|fecha){_UNIT}",
     re.IGNORECASE,

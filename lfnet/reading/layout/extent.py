@@ -187,13 +187,17 @@ class _Rows:
         return end
 
     def _without_totals(self, body: Ints) -> Ints:
-        """Totals are labelled as such, or are a few rows after the table's only blank line."""
+        """Totals are labelled as such, or break off the times after the only blank line."""
         tail = self.grid.rows(body[-2 * _FEW - 3 :])
         while len(body) > 1 and tail and SUMMARY.fullmatch(tail[-1][0]) and not self._goes_on(tail):
             body, tail = body[:-1], tail[:-1]
         rows = body[self.roles[body] > Role.GAP]
         breaks = np.flatnonzero(np.diff(rows) > 1) + 1
-        if len(breaks) and len(rows) - _FEW <= (stop := breaks[0]) > 2 * _FEW:
+        if (
+            self.pattern.timed
+            and len(breaks)
+            and len(rows) - _FEW <= (stop := breaks[0]) > 2 * _FEW
+        ):
             rows = rows if self._goes_on(self.grid.rows(rows[: stop + 1][-3:])) else rows[:stop]
         return body[body <= rows[-1]]
 

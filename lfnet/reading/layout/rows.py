@@ -136,7 +136,7 @@ def evenly_spaced(cells: Sequence[str]) -> bool:
     """Whether the cells are numbers in equal steps."""
     numbers = pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce")
     numbers = numbers[~np.isnan(numbers)].astype(float)
-    return len(numbers) > 0.7 * len(cells) and counts(numbers, 1e-6)
+    return len(numbers) >= max(3, len(cells) / 2) and counts(numbers, 1e-6)
 
 
 def _comments(grid: TextGrid) -> Mask:

@@ -126,6 +126,7 @@ def turned(
     rows, labels = rows[kept], list(compress(labels, kept))
     naming = _naming_columns(labels)
     names = ["_".join(filter(None, (cells[place] for place in naming))) for cells in labels]
+    names = [" ".join(name.split()) for name in names]
     (titles,) = grid.rows([top.row]) if top else grid.rows(extent.header[-1:]) or [[]]
     if unused := [_title(titles, aside[p]) for p in range(len(aside)) if p not in naming]:
         notes.append(f"Left out, as labels of the rows: {quoted(unused, None)}.")
@@ -173,9 +174,10 @@ def _is_time(grid: TextGrid, extent: Extent, top: TimeHeader, options: ReadOptio
     kinds = grid.pick(top.times).take(rows).kinds(options.missing)
     if not len(rows := rows[(kinds == Kind.NUMBER).any(axis=1)]):
         return False
-    (titles,), labels = grid.rows([top.row]), grid.pick(range(min(top.times))).rows(rows)
+    aside = [place for place in range(len(grid.columns)) if place not in top.times][:30]
+    (titles,), labels = grid.rows([top.row]), grid.pick(aside).rows(rows)
     sides = list(zip(*labels, strict=True))
-    for place, cells in enumerate(sides):
+    for place, cells in zip(aside, sides, strict=True):
         dated = 2 * sum(map(is_moment, cells)) > len(cells)
         varied = 2 * len(set(cells)) > len(cells)
         if (dated and place == 0) or (varied and (dated or names_time(titles[place]))):
