@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
@@ -28,14 +28,37 @@ _SCALARS = {
 }
 
 
-class _Loader(yaml.CSafeLoader):
-    yaml_implicit_resolvers = {}  # noqa: RUF012
+class _TypedFloat(float):
+    """A number that remembers its spelling, for a key that wants text: `label: 1.10`."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _float(loader: Any, node: yaml.ScalarNode) -> float:
+    number = loader.construct_yaml_float(node)
+    if repr(number) != node.value:
+        number = _TypedFloat(number)
+        number.text = node.value
+    return number
+
+
+# PyYAML may have been built without its faster parser.
+class _Loader(yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader):  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
 
 
 class _Dumper(yaml.SafeDumper):
-    pass
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
+_Loader.add_constructor(_TAG + "float", _float)
+_Dumper.add_representer(
+    _TypedFloat, lambda dumper, number: dumper.represent_scalar(_TAG + "float", number.text)
+)
 for _kind, _pattern in _SCALARS.items():
     for _class in (_Loader, _Dumper):
         _class.add_implicit_resolver(_TAG + _kind, re.compile(f"^(?:{_pattern})$"), None)

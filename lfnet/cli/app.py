@@ -24,6 +24,7 @@ COMMANDS: dict[str, str] = {
     "predict": "lfnet.cli.predict:predict",
     "run": "lfnet.cli.experiments:run",
     "sweep": "lfnet.cli.experiments:sweep",
+    "merge": "lfnet.cli.experiments:merge",
     "plot": "lfnet.cli.experiments:plot",
     "simulate": "lfnet.cli.experiments:simulate",
     "list": "lfnet.cli.listing:list_names",

@@ -1,4 +1,4 @@
-"""`lfnet run`, `sweep`, `plot` and `simulate`."""
+"""`lfnet run`, `sweep`, `merge`, `plot` and `simulate`."""
 
 import logging
 import shutil
@@ -12,6 +12,7 @@ from lfnet.errors import InputError
 
 if TYPE_CHECKING:
     from lfnet.experiments.results.reader import Results
+    from lfnet.experiments.running.recording import Recorder
 
 _log = logging.getLogger("lfnet")
 _MOST_LINES = 80
@@ -31,7 +32,7 @@ Set = Annotated[
 ]
 PluginFiles = Annotated[
     list[Path] | None,
-    _option("A Python file with generators or methods of your own.", metavar="FILE"),
+    _option("A Python file with generators, methods, solvers or metrics.", metavar="FILE"),
 ]
 
 
@@ -48,12 +49,15 @@ def _command(sweep: bool, summary: str) -> Any:
         quick: Annotated[bool, _option("Use the spec's `quick:` sizes.", "--quick")] = False,
         jobs: Annotated[int | None, _option("Workers; by default one a core.", metavar="N")] = None,
         cluster: Annotated[str | None, _option("A dask scheduler.", metavar="ADDRESS")] = None,
+        shard: Annotated[
+            str | None, _option("Run one share of the trials, for `lfnet merge`.", metavar="K/N")
+        ] = None,
         time_limit: Annotated[
             float | None, _option("Stop a method after this long on a trial.", metavar="SECONDS")
         ] = None,
         memory: Annotated[
             float | None,
-            _option("Memory to allow; by default this machine's.", metavar="GB", min=0),
+            _option("Memory to allow; by default all that this job may use.", metavar="GB", min=0),
         ] = None,
         plugin: PluginFiles = None,
         fresh: Annotated[bool, _option("Compute stored results again.", "--fresh")] = False,
@@ -63,12 +67,14 @@ def _command(sweep: bool, summary: str) -> Any:
     ) -> None:
         from lfnet.cli.progress import show_progress
         from lfnet.experiments.planning.loading import load_plan
-        from lfnet.experiments.running.runner import affordable_jobs, run_plan
+        from lfnet.experiments.running.memory import affordable_jobs
+        from lfnet.experiments.running.runner import Shard, run_plan, with_stored_trials
         from lfnet.experiments.study import Unavailable
         from lfnet.parallel import workers
 
         if over and not sweep:
             raise InputError("--over makes a grid; use `lfnet sweep`")
+        share = None if shard is None else Shard.parse(shard)
         given = {"trials": trials, "time_limit": time_limit}
         changes = _pairs("--set", settings) | {k: v for k, v in given.items() if v is not None}
         axes = _pairs("--over", over, "[{}]")
@@ -81,14 +87,15 @@ def _command(sweep: bool, summary: str) -> Any:
                 raise
             _log.warning("Skipped %s: %s", spec, reason)
             return
-        folder = out or Path("out", plan.spec.name)
+        folder = out or Path(
+            "out", plan.spec.name + ("-shard-{}-of-{}".format(*share) if share else "")
+        )
+        if not ("trials" in changes or quick or fresh or share):
+            plan = with_stored_trials(plan, folder)
         jobs = affordable_jobs(plan, 1 if cluster else jobs, memory)
         with workers(jobs, cluster), show_progress():
-            results = run_plan(plan, folder, fresh=fresh)
-        _print_summary(results)
-        _conclude(results, folder)
-        if results.partial:
-            raise typer.Exit(1)
+            recorder = run_plan(plan, folder, share, fresh=fresh)
+        _finish(recorder, folder)
 
     command.__doc__ = summary
     return command
@@ -98,14 +105,52 @@ run = _command(False, "Run the trials of a spec's base point, and print the summ
 sweep = _command(True, "Run every point of a spec's grid. Running it again resumes.")
 
 
-def plot(folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output folder.")]) -> None:
-    """Draw an experiment's figures and tables again, from its CSV files."""
-    from lfnet.experiments.drawing.publish import publish
-    from lfnet.experiments.results.reader import open_results
+def merge(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The shards' folders.")],
+    out: Annotated[Path, _option("The folder for the whole experiment.", metavar="DIR")],
+) -> None:
+    """Join the folders of runs with --shard, in any order, and draw the whole."""
+    from lfnet.experiments.running.merge import merge_folders
 
+    _finish(merge_folders(folders, out), out)
+
+
+def plot(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="An output folder.")],
+    x: Annotated[str | None, _option("A swept key, or `seconds`.", "--x", metavar="KEY")] = None,
+    y: Annotated[
+        str | None, _option("Draw this metric, and nothing else.", "--y", metavar="METRIC")
+    ] = None,
+    value: Annotated[
+        str | None, _option("Draw a heat map of this over the keys --x and --y.", metavar="METRIC")
+    ] = None,
+    against: Annotated[
+        str | None, _option("Draw differences from this method.", metavar="LABEL")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        _option("Another key of that figure, as in log_y=true.", "--set", metavar="KEY=VALUE"),
+    ] = None,
+) -> None:
+    """Draw an experiment's figures and tables again from its CSV files, or one more figure."""
+    from lfnet.experiments.drawing.publish import publish_figure, republish
+    from lfnet.experiments.results.reader import open_results
+    from lfnet.experiments.specs.spec import assigned
+
+    if y is None and (x or value or against or settings):
+        raise InputError("say what to draw with --y, as in --x domain.radius --y jaccard")
     with open_results(folder) as results:
-        publish(results, folder)
-        _conclude(results, folder)
+        if y is None:
+            republish(results, folder)
+            _conclude(results, folder)
+            return
+        entry = {"x": x or next(iter(results.axes), "method"), "y": y, "against": against}
+        entry |= {"kind": "heatmap", "value": value} if value else {}
+        for key, given in _pairs("--set", settings).items():
+            entry = assigned(entry, key, given)
+        print(folder / f"{publish_figure(results, folder, entry)}.png")
+        if results.partial:
+            _log.warning("%s", results.partial)
 
 
 def simulate(
@@ -119,7 +164,7 @@ def simulate(
 ) -> None:
     """Write one data set of a spec's base point, as series.csv and truth.csv."""
     from lfnet.experiments.planning.loading import load_plan
-    from lfnet.experiments.running.runner import affordable_jobs
+    from lfnet.experiments.running.memory import affordable_jobs
     from lfnet.experiments.studies.sample_files import write_sample
 
     plan = load_plan(spec, sweep=False, settings=_pairs("--set", settings), plugins=plugin or [])
@@ -141,6 +186,17 @@ def _pairs(option: str, items: list[str] | None, form: str = "{}") -> dict[str, 
     return pairs
 
 
+def _finish(recorder: "Recorder", folder: Path) -> None:
+    results = recorder.results
+    if waiting := results.run.shard and results.partial:
+        _log.info("Shard %s is in %s. `lfnet merge` joins the shards.", results.run.shard, folder)
+    else:
+        _print_summary(results)
+        _conclude(results, folder)
+    if recorder.failures or (results.partial and not waiting):
+        raise typer.Exit(1)
+
+
 def _print_summary(results: "Results") -> None:
     from lfnet.experiments.drawing.publish import summary_table
 
@@ -152,10 +208,13 @@ def _print_summary(results: "Results") -> None:
 
 
 def _conclude(results: "Results", folder: Path) -> None:
-    from lfnet.experiments.drawing.publish import output_files
-    from lfnet.words import listed
+    from lfnet.experiments.drawing.publish import output_files, verdicts
+    from lfnet.words import listed, printable
 
+    for label, sentences in verdicts(results).items():
+        _log.info("%s", printable(f"{label}. {' '.join(sentences)}"))
     if results.partial:
         _log.warning("%s Running the spec again computes them.", results.partial)
-    shown = [name for name in output_files(results.spec) if name.endswith((".png", ".md"))]
+    files = (name for name in output_files(results.spec) if (folder / name).exists())
+    shown = [name for name in files if name.endswith((".png", ".md", ".csv"))]
     _log.info("See %s in %s.", listed([*shown, "report.html"]), folder)

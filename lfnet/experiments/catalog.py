@@ -47,6 +47,8 @@ RECORDINGS = Registry(
 FIGURES = Registry(
     "kind of figure",
     curves=_entry("drawing.curves:Curves", "A metric against a swept key, with error bands"),
+    heatmap=_entry("drawing.heatmap:Heatmap", "A metric over two swept keys: a phase transition"),
+    convergence=_entry("drawing.convergence:Convergence", "Each solver's gap against time"),
     graphs=_entry("drawing.network_pictures:Graphs", "The true network beside each method's"),
     inputs=_entry("drawing.network_pictures:Inputs", "Recovered inputs over time"),
     events=_entry("drawing.network_pictures:Events", "When each signal's input jumps"),

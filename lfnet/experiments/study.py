@@ -5,16 +5,18 @@ fields of a `Settings` subclass are the keys that a spec may give.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
 from lfnet.errors import InputError
+from lfnet.experiments.found import Found, Table
+from lfnet.experiments.metrics import Metric
 from lfnet.registry import Registry
 from lfnet.series.series import Series
 from lfnet.settings import Settings
@@ -55,6 +57,17 @@ class Sample:
     target: str | None = None
     filters: pd.DataFrame | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
+
+    def truth(self) -> Found:
+        """As metrics see it. With one target, only the links and filters onto that count."""
+        tables = (self._onto_target(table) for table in (self.links, self.filters))
+        return Found.of(self.series.agents, self.leaders, next(tables), next(tables))
+
+    def _onto_target(self, table: pd.DataFrame | None) -> Table | None:
+        if table is None or self.target is None:
+            return table
+        kept = np.asarray(table["target"]) == self.target
+        return {key: np.asarray(column)[kept] for key, column in table.items()}
 
 
 class Generator(Settings, ABC):
@@ -110,14 +123,23 @@ class Outcome:
     metrics: columns of `trials.csv`. Leave out, or give None for, what does not apply.
     status: the estimate's. `iteration_limit` and `time_limit` are marked in tables, and all
         others are recorded as `ok`.
-    arrays: what a method with `stop: {of: this one}` needs besides the metrics.
+    found: what the method found, which is kept for metrics that are added later.
     details: tables for pictures. Those of trial 0 are written to `details/NAME.csv`.
     """
 
     metrics: Mapping[str, float | None]
     status: str = "ok"
-    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    found: Found | None = None
     details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+
+class Progress(NamedTuple):
+    """Where a solver stands after so many iterations."""
+
+    iterations: int
+    seconds: float
+    objective: float
+    lower_bound: float
 
 
 class Study(ABC):
@@ -126,18 +148,29 @@ class Study(ABC):
     method: ClassVar[type[Method]]
     heuristics: ClassVar[Registry]
     solvers: ClassVar[Registry]
-    metrics: ClassVar[Mapping[str, str]]  # every metric's name, in column order, and axis label
+    metrics: ClassVar[Mapping[str, Metric]]
+
+    @property
+    def version(self) -> str | None:
+        """Changes with any code of the user's that runs, but that the method does not name."""
+        return None
 
     def check(self, method: Any, problem: str) -> None:  # noqa: B027
         """Raise `InputError`, before any work starts, if the method does not suit the problem."""
 
     def check_data(self, method: Any, sample: Sample) -> None:  # noqa: B027
-        """Likewise if it cannot run on data of this shape. Must take far less time than `run`."""
+        """Likewise if it cannot run on data of this shape. Must take far less time than a fit."""
 
     @abstractmethod
-    def run(self, method: Any, sample: Sample, reference: Outcome | None) -> Any:
-        """Apply the method. This call alone is timed."""
+    def prepare(
+        self, method: Any, sample: Sample, reference: Outcome | None, rng: np.random.Generator
+    ) -> Callable[[], Any]:
+        """The call that applies the method. That call alone is timed."""
 
     @abstractmethod
     def score(self, method: Any, sample: Sample, answer: Any, reference: Outcome | None) -> Outcome:
-        """Judge what `run` returned."""
+        """Judge what the call returned."""
+
+    def convergence(self, method: Any, sample: Sample, now: Callable[[], float]) -> list[Progress]:
+        """How the method's solver nears the optimum, if it has one. `now` tells the time."""
+        return []

@@ -54,8 +54,9 @@ def test_simulate_writes_the_data_of_a_trial(lab):
         pd.read_csv(lab.out / "series.csv", index_col=0), sample.series.values
     )
     assert set(pd.read_csv(lab.out / "truth.csv")["source"]) == set(sample.leaders)
-    (lab.out / "simulated.json").unlink()
+    (lab.out / "truth.csv").write_text("mine")
     assert main(command) == 2
+    assert (lab.out / "truth.csv").read_text() == "mine"
 
 
 def test_a_file_with_its_truth_is_scored(lab):

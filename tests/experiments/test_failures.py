@@ -122,8 +122,8 @@ def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
 
 
 def test_a_full_disk_loses_no_finished_trial(lab):
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))"
-    with lab.start(before=limit, trials=100) as run:
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
+    with lab.start(before=limit, trials=400, methods=[lab.method("a", pause=0.002)]) as run:
         _, notes = run.communicate()
     assert run.returncode == 1
     assert "Finished trials are kept" in notes
@@ -131,7 +131,7 @@ def test_a_full_disk_loses_no_finished_trial(lab):
     started = lab.computed()
     assert started > 5
     assert lab.run() == 0
-    assert 100 - started < lab.computed() < 95  # with the batch that could not be written
+    assert 400 - started < lab.computed() < 395  # with the batch that could not be written
     resumed, lab.out = lab.table(), lab.folder / "unbroken"
     lab.run()
     assert_frame_equal(resumed, lab.table())

@@ -15,7 +15,9 @@ from pydantic import Field
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.drawing.looks import looks
 from lfnet.experiments.drawing.picture import Picture
-from lfnet.experiments.drawing.subset import NothingToDraw, Vocabulary, as_text
+from lfnet.experiments.drawing.subset import NothingToDraw
+from lfnet.experiments.drawing.vocabulary import Vocabulary
+from lfnet.experiments.drawing.wording import as_text
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.studies.network_metrics import pairs
 from lfnet.report.graphs.draw import draw_graph

@@ -1,61 +1,25 @@
 """The part of the summary that a figure or a table shows."""
 
 import logging
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 from typing import Any
 
 import pandas as pd
 from pydantic import Field
 
-from lfnet.errors import InputError, unknown
+from lfnet.errors import InputError
+from lfnet.experiments.drawing.vocabulary import Vocabulary
+from lfnet.experiments.drawing.wording import Wording, check_formula, formulas
+from lfnet.experiments.results.comparisons import differences
 from lfnet.experiments.results.reader import Results
-from lfnet.experiments.specs.spec import shown
+from lfnet.experiments.specs.spec import Spec, shown
+from lfnet.experiments.specs.style import Style
 from lfnet.experiments.study import FILE_NAME, Names, as_list
 from lfnet.settings import Settings, at
 
 
 class NothingToDraw(InputError):
     """The run lacks the results that a figure selects, as when an option has changed the grid."""
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """What a spec's figures and tables may name. With a user's method, any metric may appear.
-
-    signals: None if they are not known before the run.
-    """
-
-    keys: Collection[str]
-    labels: Collection[str]
-    metrics: Collection[str]
-    any_metric: bool = False
-    signals: Collection[str] | None = None
-
-    def check_keys(self, field: str, keys: Iterable[str | None]) -> None:
-        _check(field, "key", keys, self.keys)
-
-    def check_labels(self, field: str, labels: Iterable[str | None]) -> None:
-        _check(field, "method label", labels, self.labels)
-
-    def check_signals(self, field: str, names: Iterable[str]) -> None:
-        if self.signals is not None:
-            _check(field, "signal", names, self.signals)
-
-    def check_metrics(self, field: str, metrics: Iterable[str | None]) -> None:
-        _check(field, "metric", [] if self.any_metric else metrics, self.metrics)
-
-
-def _check(field: str, kind: str, names: Iterable[str | None], known: Collection[str]) -> None:
-    for name in names:
-        if name is not None and name not in known:
-            with at(field):
-                raise unknown(kind, name, dict.fromkeys(known))
-
-
-def as_text(value: Any) -> str:
-    """A swept value as a heading."""
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 class Subset(Settings):
@@ -66,12 +30,27 @@ class Subset(Settings):
     where: dict[str, Any] = Field({}, description="Show only these values of swept keys.")
     only: Names = Field([], description="Show only the methods with these labels.")
     without: Names = Field([], description="Leave out the methods with these labels.")
+    style: Style = Style()
 
     def check(self, vocabulary: Vocabulary) -> None:
         """Raise `InputError`, before any work starts, if this names what the spec lacks."""
         vocabulary.check_keys("where", self.where)
         vocabulary.check_labels("only", self.only)
         vocabulary.check_labels("without", self.without)
+
+    def check_style(self, spec: Spec) -> None:
+        with at("style"):
+            for formula in self._formulas(spec):
+                check_formula(formula)
+
+    def wording(self, results: Results) -> Wording:
+        style = results.spec.style.changed_by(self.style)
+        return Wording(results, style, self._formulas(results.spec))
+
+    def _formulas(self, spec: Spec) -> tuple[str, ...]:
+        own = [text for key, text in self if text and key.endswith(("caption", "_label"))]
+        labels = [method["label"] for method in spec.methods]
+        return formulas(spec.style.changed_by(self.style), [*own, *labels])
 
     def select(self, results: Results, metrics: list[str]) -> pd.DataFrame:
         """The chosen rows of the summary, with empty columns for metrics that are not in it."""
@@ -90,6 +69,30 @@ class Subset(Settings):
             note = "A figure or table is empty: none of the results it selects has %s."
             logging.getLogger("lfnet").warning(note, " or ".join(metrics))
         return rows
+
+
+class Comparing(Subset, ABC):
+    """A figure or table that can show paired differences."""
+
+    against: str | None = Field(None, description="Compare with the method of this label.")
+
+    def check(self, vocabulary: Vocabulary) -> None:
+        super().check(vocabulary)
+        vocabulary.check_labels("against", [self.against])
+
+    @property
+    @abstractmethod
+    def compared(self) -> list[str]:
+        """The metrics that it shows."""
+
+    def comparisons(self, results: Results) -> pd.DataFrame:
+        """The rows of `comparisons.csv`, indexed as the summary is."""
+        assert self.against
+        rows, parts = self.select(results, []), []
+        for metric in self.compared:
+            names = rows[[*results.axes, "method"]].assign(against=self.against, metric=metric)
+            parts.append(names.join(differences(results, rows, metric, self.against), how="inner"))
+        return pd.concat(parts)
 
 
 def free_axes(rows: pd.DataFrame, axes: list[str], shown: list[str]) -> list[str]:

@@ -1,22 +1,34 @@
 """An entry of `tables:`: means of the summary, laid out by rows and columns."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import Field
 
-from lfnet.experiments.drawing.subset import Subset, Vocabulary, as_text, free_axes
+from lfnet.experiments.drawing.subset import Comparing, free_axes
+from lfnet.experiments.drawing.vocabulary import Vocabulary
+from lfnet.experiments.drawing.wording import Wording
+from lfnet.experiments.metrics import Best
+from lfnet.experiments.results.comparisons import LEVEL, among_best
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.study import Names
 from lfnet.report.typeset import TextTable, significant
+from lfnet.words import listed
 
 _MARKS = {
     "limited": ("†", "The method reached its iteration or time limit in at least one trial."),
     "missing": ("‡", "Some trials are missing."),
 }
+_MEAN, _DIFFERENCE, _INTERVAL, _P_VALUE = "Mean", "Difference", "95% interval", "p (Holm)"
 
 
-class SummaryTable(Subset):
+class _Cell(NamedTuple):
+    text: str = ""
+    bold: bool = False
+
+
+class SummaryTable(Comparing):
     """Saved as NAME.md and NAME.tex. Swept keys that it does not place are added to the rows."""
 
     rows: Names = Field(["method"], description="`method`, or swept keys.")
@@ -24,6 +36,12 @@ class SummaryTable(Subset):
     value: Names = Field(min_length=1, description="A metric, or several.")
     digits: int = Field(3, ge=1, le=15, description="Significant digits.")
     errors: bool = Field(False, description="Add the standard errors.")
+    bold: bool = Field(True, description="Mark the best, and those not told apart from it.")
+    best: Best | None = Field(None, description="Which way is better, for a metric of your own.")
+
+    @property
+    def compared(self) -> list[str]:
+        return self.value
 
     def check(self, vocabulary: Vocabulary) -> None:
         super().check(vocabulary)
@@ -32,56 +50,132 @@ class SummaryTable(Subset):
         vocabulary.check_metrics("value", self.value)
 
     def lay_out(self, results: Results) -> TextTable:
-        summary = self.select(results, self.value)
+        summary, wording = self.select(results, self.value), self.wording(results)
         across = [key for key in self.columns if key in summary]
         down = [key for key in self.rows if key in summary and key not in across]
         down = free_axes(summary, results.axes, down + across) + down
         if "method" not in down + across:
             down.append("method")
-        lines: dict[tuple[str, ...], dict[str, str]] = {}
-        for row in summary.to_dict("records"):
-            cells = lines.setdefault(tuple(as_text(row[key]) for key in down), {})
-            for metric in self.value:
-                cells[self._heading(results, row, across, metric)] = self._cell(row, metric)
+        # A comparison's figures stand beside a lone column of means, and otherwise beneath each.
+        beneath = bool(self.against and (across or len(self.value) > 1))
+        lines: dict[tuple[str, ...], dict[str, _Cell]] = {}
+        for row, metric, part, cell in self._cells(results, summary):
+            stub = [wording.value(key, row[key]) for key in down] + [part] * beneath
+            heading = self._heading(wording, row, across, metric)
+            lines.setdefault(tuple(stub), {})[heading if beneath or part == _MEAN else part] = cell
         headings = list(dict.fromkeys(heading for cells in lines.values() for heading in cells))
         body = [
-            [*stub, *(cells.get(heading, "") for heading in headings)]
+            [
+                *map(_Cell, _unrepeated(stub) if beneath else stub),
+                *(cells.get(h, _Cell()) for h in headings),
+            ]
             for stub, cells in lines.items()
-            if any(cells.values())
+            if any(cell.text for cell in cells.values())
         ]
-        marked = "".join(cell for line in body for cell in line[len(down) :])
-        notes = [f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in marked]
         if len(across) == len(self.value) == 1 and across != ["method"]:
-            key = f"{results.label(across[0])} = "  # named once, over its first value
+            key = f"{wording.label(across[0])} = "  # named once, over its first value
             headings[1:] = [heading.removeprefix(key) for heading in headings[1:]]
         return TextTable(
-            caption=self.caption or self._caption(results),
-            header=[*map(results.label, down), *headings],
-            body=body,
-            stubs=len(down),
-            notes=[*notes, *filter(None, [results.partial])],
+            caption=self.caption or self._caption(wording),
+            header=[*map(wording.label, down), *[""] * beneath, *headings],
+            body=[[cell.text for cell in line] for line in body],
+            stubs=len(down) + beneath,
+            notes=self._notes(
+                wording, [cell for cells in lines.values() for cell in cells.values()]
+            ),
+            bold={
+                (i, j) for i, line in enumerate(body) for j, cell in enumerate(line) if cell.bold
+            },
+            formulas=wording.formulas,
         )
 
-    def _heading(self, results: Results, row: Any, across: list[str], metric: str) -> str:
-        parts = [
-            row[key] if key == "method" else f"{results.label(key)} = {as_text(row[key])}"
-            for key in across
-        ]
+    def _cells(
+        self, results: Results, summary: pd.DataFrame
+    ) -> Iterator[tuple[Any, str, str, _Cell]]:
+        """Each row of the summary and metric, with its mean and each part of its comparison."""
+        best, compared = self._best(results, summary), self._compared(results)
+        for index, row in summary.to_dict("index").items():
+            for metric in self.value:
+                yield row, metric, _MEAN, _Cell(self._mean(row, metric), (index, metric) in best)
+                for part, text in compared.get((index, metric), {}).items():
+                    yield row, metric, part, _Cell(text)
+
+    def _best(self, results: Results, summary: pd.DataFrame) -> set[tuple[int, str]]:
+        """The row and metric of each bold cell."""
+        return {
+            (index, metric)
+            for metric in self.value
+            if self.bold and (best := self.best or results.metric(metric).best)
+            for index in summary.index[among_best(results, summary, metric, best)]
+        }
+
+    def _compared(self, results: Results) -> dict[tuple[int, str], dict[str, str]]:
+        """By row and metric, the cells of its comparison."""
+        if not self.against:
+            return {}
+        found = self.comparisons(results)
+        rows = zip(found.index, found.to_dict("records"), strict=True)
+        return {(index, row["metric"]): _comparison(row) for index, row in rows}
+
+    def _heading(self, wording: Wording, row: Any, across: list[str], metric: str) -> str:
+        parts = [wording.setting(across, row)] if across else []
         if len(self.value) > 1 or not parts:
-            parts.append(results.label(metric))
+            parts.append(wording.label(metric))
         return ", ".join(parts)
 
-    def _cell(self, row: Any, metric: str) -> str:
+    def _mean(self, row: Any, metric: str) -> str:
         mean, error = row[metric], row[f"{metric}_se"]
         if pd.isna(mean):
             return _MARKS["missing"][0] if row["missing"] else ""
         text = significant(mean, self.digits)
         if self.errors and pd.notna(error):
-            text += f" ± {significant(error, 2)}"
+            matching = _like(error, text)
+            text += f" ± {matching if float(matching) else significant(error, 1)}"
         return text + "".join(mark for column, (mark, _) in _MARKS.items() if row[column])
 
-    def _caption(self, results: Results) -> str:
-        trials = results.run.grid.trials
-        subject = results.label(self.value[0]) if len(self.value) == 1 else results.spec.name
+    def _caption(self, wording: Wording) -> str:
+        results, trials = wording.results, wording.results.run.grid.trials
+        subject = (
+            listed(map(wording.label, self.value)) if len(self.value) <= 3 else results.spec.name
+        )
         spread = " ± standard error" if self.errors else ""
-        return f"{subject}: mean{spread} of {trials:,} trials" if trials > 1 else subject
+        if trials == 1:
+            return f"{subject}."
+        if results.spec.recorded:
+            return f"{subject} on one data set: mean{spread} of {trials:,} repeats."
+        return f"{subject}: mean{spread} of {trials:,} trials."
+
+    def _notes(self, wording: Wording, cells: list[_Cell]) -> list[str]:
+        results, texts = wording.results, "".join(cell.text for cell in cells)
+        notes = [f"{mark} {meaning}" for mark, meaning in _MARKS.values() if mark in texts]
+        tested = results.run.grid.trials > 1 and not results.spec.recorded
+        if self.against:
+            test = "; paired t tests, Holm-corrected over the table" if tested else ""
+            notes.append(
+                f"Differences are from {wording.method(self.against)} on the same data{test}."
+            )
+        if any(cell.bold for cell in cells):
+            test = f", and those not told apart from it (paired t tests, Holm, {LEVEL:.0%})"
+            notes.append(f"Bold: the best{test * tested}.")
+        return [*notes, *filter(None, [results.partial])]
+
+
+def _unrepeated(stub: tuple[str, ...]) -> tuple[str, ...]:
+    """The rows beneath a mean name only their part."""
+    return stub if stub[-1] == _MEAN else (*[""] * (len(stub) - 1), stub[-1])
+
+
+def _comparison(row: dict[str, Any]) -> dict[str, str]:
+    if pd.isna(row["p_holm"]):
+        return {_DIFFERENCE: significant(row["difference"], 2)}
+    model = significant(max(abs(row["lower"]), abs(row["upper"])), 2)
+    middle, lower, upper = (_like(row[key], model) for key in ("difference", "lower", "upper"))
+    p_value = "<0.001" if row["p_holm"] < 0.001 else f"{row['p_holm']:.3f}"
+    return {_DIFFERENCE: middle, _INTERVAL: f"[{lower}, {upper}]", _P_VALUE: p_value}
+
+
+def _like(value: float, model: str) -> str:
+    """A number with as many decimals as the text of another."""
+    if "e" in model or "n" in model:
+        return significant(value, 2)
+    return f"{value:z.{len(model.partition('.')[2])}f}"

@@ -2,23 +2,24 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lfnet.errors import InputError
-from lfnet.experiments.drawing.publish import named_outputs
-from lfnet.experiments.drawing.subset import Vocabulary
-from lfnet.experiments.planning.plan import Plan, make_plan, settings_of
+from lfnet.experiments.drawing.publish import check_outputs
+from lfnet.experiments.drawing.vocabulary import Vocabulary
+from lfnet.experiments.planning.plan import Plan, make_plan
 from lfnet.experiments.planning.preflight import check_data
+from lfnet.experiments.plugins.loading import Plugins
+from lfnet.experiments.plugins.methods import PluginMethod
 from lfnet.experiments.specs.files import PATHS, absolute, read_spec
-from lfnet.experiments.specs.plugins import PluginMethod, Plugins
 from lfnet.experiments.specs.spec import (
-    Spec,
     base_point,
     labels,
     revised,
 )
-from lfnet.settings import SettingError, at
+from lfnet.settings import SettingError
 from lfnet.words import listed
 
 
@@ -42,7 +43,15 @@ def load_plan(
         try:
             whole = revised(content, settings, over, quick)
             plan = make_plan(whole if sweep else base_point(whole), path.parent, Plugins(plugins))
-            _check_outputs(plan, revised(content, {}, {}, quick=False), whole, check_data(plan))
+            # Figures and tables may name what the file has, even where an option took it away.
+            written = revised(content, {}, {}, quick=False)
+            names = {*written.axes, *whole.axes, *labels(written.methods), *written.known_metrics}
+            plan = replace(
+                plan, names=sorted(names - {*plan.grid.methods, *plan.spec.known_metrics})
+            )
+            own = any(isinstance(arm.setup.method, PluginMethod) for arm in plan.arms)
+            vocabulary = Vocabulary.of(plan.spec, plan.names)
+            check_outputs(plan.spec, replace(vocabulary, any_metric=own, signals=check_data(plan)))
         except SettingError as error:
             raise _blame_option(error, settings, over) from None
     if whole.axes and not sweep:
@@ -51,31 +60,6 @@ def load_plan(
             listed(whole.axes),
         )
     return plan
-
-
-def _check_outputs(plan: Plan, written: Spec, whole: Spec, signals: list[str] | None) -> None:
-    """Figures and tables may name what the file has, even where an option took it away."""
-    settings = settings_of(plan.arms[0].setup)
-    keys = [
-        f"{part}.{key}"
-        for part, inner in settings.items()
-        if isinstance(inner, dict)
-        for key in inner
-    ]
-    vocabulary = Vocabulary(
-        keys=["method", *written.axes, *whole.axes, *keys],
-        labels=[*labels(written.methods), *plan.grid.methods],
-        metrics=[*written.metrics, *whole.metrics, "seconds"],
-        any_metric=any(isinstance(arm.setup.method, PluginMethod) for arm in plan.arms),
-        signals=signals,
-    )
-    figures, tables = named_outputs(plan.spec)
-    for position, figure in enumerate(figures.values()):
-        with at("figures", position):
-            figure.check(vocabulary)
-    for position, table in enumerate(tables.values()):
-        with at("tables", position):
-            table.check(vocabulary)
 
 
 def _blame_option(

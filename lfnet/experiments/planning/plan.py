@@ -1,11 +1,12 @@
 """A plan: each method at each point of a spec, and the key under which its results are stored."""
 
 import hashlib
+import inspect
 import itertools
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,13 @@ import numpy as np
 
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.catalog import GENERATORS, PROBLEMS, RECORDINGS
+from lfnet.experiments.plugins import generators, methods
+from lfnet.experiments.plugins.loading import Plugin, Plugins
 from lfnet.experiments.results.folder import VERSION, SweepGrid
-from lfnet.experiments.specs.plugins import PluginGenerator, PluginMethod, Plugins, PluginStudy
+from lfnet.experiments.results.store import CONVERGENCE
 from lfnet.experiments.specs.spec import VARIABLE, Content, Spec, assigned, lookup, shown, without
 from lfnet.experiments.study import DomainSettings, Generator, Method, Sample, Study
+from lfnet.registry import Entry, Registry
 from lfnet.settings import SettingError, at, validated
 
 MOST_ARMS = 50_000
@@ -41,6 +45,8 @@ class Setup:
 
     def sample(self, trial: int) -> Sample:
         """The trial's data. Every method and every point draws from the same random stream."""
+        # For users' functions that draw from numpy's global stream.
+        np.random.seed((self.seed * 1_000_003 + trial) % 2**32)  # noqa: NPY002
         if isinstance(self.source, Sample):
             return self.source
         rng = np.random.default_rng([self.seed, trial])
@@ -65,18 +71,25 @@ class Arm:
 
 @dataclass(frozen=True)
 class Plan:
-    """A resolved spec, its distinct arms, and their places in the tables."""
+    """A resolved spec, its distinct arms, and their places in the tables.
+
+    extras: by their names in the store, what is added to each result once it is there: the user's
+        metrics, and (None) the solver's convergence.
+    names: the swept keys and labels of the spec's file, before any option changed them.
+    """
 
     spec: Spec
     grid: SweepGrid
     arms: list[Arm]
+    extras: dict[str, Plugin | None]
+    names: list[str] = field(default_factory=list)
 
 
 def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
     """Check every point of a spec whose methods are labelled. `folder` holds the spec's file."""
     _check_size(spec)
     sources = _Sources(folder, plugins)
-    base = without(spec.content(), "points", "sweep", "figures", "tables", "quick")
+    base = without(spec.content(), "points", "sweep", "figures", "tables", "quick", "style")
     points, rows = [], []
     for values, places in _points(spec):
         try:
@@ -87,20 +100,25 @@ def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
             arms = _arms(point, *sources.of(point), plugins)
         except SettingError as error:
             raise _blame_axis(error, places) from None
-        given = without(settings_of(arms[0].setup), "methods")
+        given = without(_settings_of(arms[0].setup), "methods")
         points.append([shown(values.get(key, lookup(given, key))) for key in spec.axes])
         rows.append(arms)
+    own = _own_metrics(spec, plugins)
+    extras: dict[str, Plugin | None] = {f"{each.name}@{each.version}": each for each in own}
+    if any(figure.get("kind") == "convergence" for figure in spec.figures):
+        extras[CONVERGENCE] = None
     grid = SweepGrid(
         axes=spec.axes,
         points=points,
         methods=[method["label"] for method in spec.methods],
         keys=[[arm.key for arm in arms] for arms in rows],
         trials=spec.trials,
+        extras=list(extras),
     )
-    return Plan(spec, grid, list({arm.key: arm for arms in rows for arm in arms}.values()))
+    return Plan(spec, grid, list({arm.key: arm for arms in rows for arm in arms}.values()), extras)
 
 
-def settings_of(setup: Setup) -> Content:
+def _settings_of(setup: Setup) -> Content:
     """What a setup's dotted keys hold, defaults included."""
     return {
         "seed": setup.seed,
@@ -109,6 +127,24 @@ def settings_of(setup: Setup) -> Content:
         "data": setup.data,
         "methods": setup.method.model_dump(),
     }
+
+
+def _own_metrics(spec: Spec, plugins: Plugins) -> list[Plugin]:
+    """Built-in ones are always measured, unless a plugin of the name takes their place."""
+    built_in = spec.model_copy(update={"metrics": []}).known_metrics
+    entries = {name: Entry("", "") for name in built_in if name not in plugins.from_files}
+    found = []
+    for position, name in enumerate(spec.metrics):
+        with at("metrics", position):
+            if plugin := plugins.find(name, Registry("metric", **entries)):
+                try:
+                    inspect.signature(plugin.load()).bind("found", "truth")
+                except TypeError:
+                    raise InputError(
+                        f"a metric takes two arguments: {name}(found, truth)"
+                    ) from None
+                found.append(plugin)
+    return found
 
 
 def _check_size(spec: Spec) -> None:
@@ -188,8 +224,8 @@ class _Sources:
             plugin = self._plugins.find(name, GENERATORS)
         if plugin is None:
             return validated(GENERATORS[name].load(), settings)
-        plugin.check(settings)
-        return PluginGenerator(plugin=plugin, settings=settings)
+        plugin.check(settings, generators.SUPPLIED)
+        return generators.PluginGenerator(plugin=plugin, settings=settings)
 
 
 def _arms(
@@ -211,7 +247,10 @@ def _arms(
             if method.stop.of in (*waiting, label):
                 raise SettingError(f"{label} would wait for itself; name another method", place)
             reference = arm(method.stop.of, (*waiting, label))
-        settings = method.model_dump(mode="json", exclude={"label": True, "stop": {"of"}})
+        settings = method.model_dump(
+            mode="json", exclude={"label": True, "stop": {"of"}}, exclude_none=True
+        )
+        settings |= {"solver_version": version} if (version := setups[label].study.version) else {}
         parts = (point.seed, point.problem, digest, settings, reference and reference.key)
         return Arm(_digest(VERSION, *parts), setups[label], reference)
 
@@ -224,14 +263,20 @@ def _method(entry: Content, problem: str, plugins: Plugins) -> tuple[Study, Meth
         named = "heuristic" in entry
         plugin = plugins.find(str(entry["heuristic"]), study.heuristics) if named else None
     if plugin:
-        settings = without(entry, "heuristic", "label")
-        plugin.check(settings, PluginStudy.SUPPLIED)
-        given = {"heuristic": plugin.name, "label": entry["label"], "settings": settings}
-        given |= {"plugin": plugin, "network": problem == "network"}
-        return PluginStudy(), validated(PluginMethod, given)
+        own = ["heuristic", "label", *([] if plugin.wanted({"gaps": True}) else ["gaps"])]
+        settings = without(entry, *own)
+        plugin.check(settings, methods.SUPPLIED)
+        given = {key: entry[key] for key in own if key in entry}
+        given |= {"plugin": plugin, "settings": settings, "network": problem == "network"}
+        return methods.PluginStudy(), validated(methods.PluginMethod, given)
     method = validated(study.method, entry)
     with at("solver"):
-        study.solvers[method.solver]
+        if problem == "network":
+            study.solvers[method.solver]
+        elif solver := plugins.find(method.solver, study.solvers):
+            from lfnet.experiments.plugins.solvers import SolverStudy
+
+            study = SolverStudy(solver)
     study.check(method, problem)
     return study, method
 
@@ -245,6 +290,7 @@ def _content_of(sample: Sample) -> list[Any]:
         [series.names, series.owners, series.times.astype(str).tolist()],
         None if sample.links is None else sample.links.to_csv(index=False),
         [sample.leaders, sample.order, sample.target],
+        None if sample.filters is None else sample.filters.to_csv(index=False),
         joblib.hash(dict(sample.extras)) if sample.extras else None,
     ]
 

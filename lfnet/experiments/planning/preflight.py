@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 
 from lfnet.errors import InputError
-from lfnet.experiments.planning.plan import Plan
-from lfnet.experiments.specs.plugins import PluginGenerator
+from lfnet.experiments.planning.plan import Plan, Setup
+from lfnet.experiments.plugins.generators import PluginGenerator
 from lfnet.experiments.study import Generator
 from lfnet.settings import SettingError
 
@@ -17,7 +17,7 @@ _MOST_BYTES = 2**26
 
 
 def check_data(plan: Plan) -> list[str] | None:
-    """Hold every method against the data of each point's first trial. No user's code is run.
+    """Hold every method against the data of each point's first trial.
 
     Returns the names of the signals, if it saw those of every point.
     """
@@ -26,6 +26,8 @@ def check_data(plan: Plan) -> list[str] | None:
     for point in np.linspace(0, len(grid.keys) - 1, min(len(grid.keys), _MOST_POINTS)).round():
         keys, values = grid.keys[int(point)], grid.points[int(point)]
         source = setups[keys[0]].source
+        if isinstance(source, PluginGenerator) and not point:
+            _check_domain_axes(source, setups[keys[0]], grid.axes)
         if isinstance(source, PluginGenerator) or (
             isinstance(source, Generator) and source.memory() > _MOST_BYTES
         ):
@@ -43,3 +45,13 @@ def check_data(plan: Plan) -> list[str] | None:
             where = ", ".join(map("{} = {}".format, grid.axes, values))
             raise SettingError(f"with {where}: {error}" if where else str(error), place) from None
     return list(dict.fromkeys(chain(*names))) if len(names) == len(grid.keys) else None
+
+
+def _check_domain_axes(source: PluginGenerator, setup: Setup, axes: list[str]) -> None:
+    swept = [axis for axis in axes if axis.partition(".")[0] == "domain"]
+    if swept and source.ignores_domain(setup.problem, setup.domain):
+        raise SettingError(
+            f"{source.plugin.name} returns a Sample with a domain of its own, so this would change "
+            "nothing; give the function a parameter `domain`, or leave the Sample's out",
+            ("sweep", swept[0]),
+        )

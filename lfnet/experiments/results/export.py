@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from lfnet.experiments.results.folder import SweepGrid
-from lfnet.experiments.results.store import LIMITS, Store
-from lfnet.experiments.study import FILE_NAME
+from lfnet.experiments.results.store import CONVERGENCE, LIMITS, Record, Store
+from lfnet.experiments.specs.spec import Spec
+from lfnet.experiments.study import FILE_NAME, Progress
 from lfnet.report.csv import guarded
-from lfnet.writing import whole
 
 # A metric of one of these names would hide a column, so it gets a prefix.
 _RESERVED = {"trial", "method", "status", "seconds", "error", "point", "seed", "problem"}
 _COUNTS = ("count", "missing", "failed", "limited")
+_EXTRA = re.compile(rf"{CONVERGENCE}|.+@[0-9a-f]{{16}}")
 
 
 @dataclass
@@ -40,9 +41,10 @@ class _Moments:
         else:
             self.mean, self.squares = self.mean + value, math.nan
 
-    def cells(self) -> list[Any]:
+    def cells(self, recorded: bool) -> list[Any]:
+        """Equal values from one data set are one measurement, and have no standard error."""
         spread = self.squares / (self.count * (self.count - 1)) if self.count > 1 else math.nan
-        error = None if math.isnan(spread) else math.sqrt(spread)
+        error = None if math.isnan(spread) or (recorded and not spread) else math.sqrt(spread)
         return [self.mean if self.count else None, error, self.count]
 
 
@@ -56,45 +58,55 @@ class _Tally:
     metrics: dict[str, _Moments] = field(default_factory=lambda: defaultdict(_Moments))
 
 
-def export(
-    store: Store, grid: SweepGrid, known_metrics: Iterable[str], folder: Path
-) -> Counter[str]:
-    """Write `trials.csv`, `summary.csv` and `details/`. Returns how often each failure occurred."""
+def export(store: Store, grid: SweepGrid, spec: Spec, folder: Path) -> Counter[str]:
+    """Write the CSV files into an empty folder. Returns how often each failure occurred."""
     failures: Counter[str] = Counter()
-    with store.snapshot():
-        tallies = [
-            [
-                _tally(store, key, grid.trials, label, failures)
-                for key, label in zip(keys, grid.methods, strict=True)
-            ]
-            for keys in grid.keys
-        ]
-        found = {name for tally in itertools.chain(*tallies) for name in tally.metrics}
-        ordered = dict.fromkeys([*known_metrics, *sorted(found)])
-        metrics = [name for name in ordered if name in found and name != "seconds"]
-        _write(folder / "trials.csv", _trial_rows(store, grid, metrics))
-        _write(folder / "summary.csv", _summary_rows(grid, tallies, [*metrics, "seconds"]))
-        _write_details(store, grid, folder / "details")
+    tallies = [
+        [_tally(store, grid, *arm, failures) for arm in zip(keys, grid.methods, strict=True)]
+        for keys in grid.keys
+    ]
+    found = {name for tally in itertools.chain(*tallies) for name in tally.metrics}
+    ordered = dict.fromkeys([*spec.known_metrics, *sorted(found)])
+    metrics = [name for name in ordered if name in found and name != "seconds"]
+    _write(folder / "trials.csv", _trial_rows(store, grid, metrics))
+    summary = _summary_rows(grid, tallies, [*metrics, "seconds"], spec.recorded)
+    _write(folder / "summary.csv", summary)
+    _write_details(store, grid, folder / "details")
+    if CONVERGENCE in grid.extras:
+        _write(folder / "convergence.csv", _convergence_rows(store, grid))
     return failures
 
 
-def _metrics(text: str) -> dict[str, float]:
+def _metrics(record: Record, grid: SweepGrid) -> dict[str, float]:
+    """The method's own, and the user's metrics in the versions that the run asks for."""
+    stored = json.loads(record.metrics)
+    values = {name: value for name, value in stored.items() if not _EXTRA.fullmatch(name)}
+    values |= {
+        name.partition("@")[0]: stored.get(name) for name in grid.extras if name != CONVERGENCE
+    }
     return {
         f"metric_{name}" if name in _RESERVED or name in _COUNTS else name: value
-        for name, value in json.loads(text).items()
+        for name, value in values.items()
+        if value is not None
     }
 
 
-def _tally(store: Store, key: str, trials: int, label: str, failures: Counter[str]) -> _Tally:
+def _error(record: Record, grid: SweepGrid) -> str:
+    """That of an extra counts only while the run asks for it."""
+    return record.error if record.failed or record.lacks(grid.extras) else ""
+
+
+def _tally(store: Store, grid: SweepGrid, key: str, label: str, failures: Counter[str]) -> _Tally:
     tally = _Tally()
-    for _, record in store.scan(key, trials):
+    for _, record in store.scan(key, grid.trials):
+        if error := _error(record, grid):
+            failures[f"{label}: {error}"] += 1
         if record.failed:
             tally.failed += 1
-            failures[f"{label}: {record.error}"] += 1
             continue
         tally.count += 1
         tally.limited += record.status in LIMITS
-        for name, value in (_metrics(record.metrics) | {"seconds": record.seconds or 0.0}).items():
+        for name, value in (_metrics(record, grid) | {"seconds": record.seconds or 0.0}).items():
             tally.metrics[name].add(value)
     return tally
 
@@ -108,24 +120,34 @@ def _trial_rows(store: Store, grid: SweepGrid, metrics: list[str]) -> Iterator[l
         ]
         for (trial, record), label in heapq.merge(*scans, key=lambda row: row[0][0]):
             seconds = None if record.seconds is None else round(record.seconds, 7)
-            measured = map(_metrics(record.metrics).get, metrics)
-            yield [*values, trial, label, record.status, seconds, *measured, record.error]
+            measured = map(_metrics(record, grid).get, metrics)
+            yield [*values, trial, label, record.status, seconds, *measured, _error(record, grid)]
 
 
 def _summary_rows(
-    grid: SweepGrid, tallies: list[list[_Tally]], metrics: list[str]
+    grid: SweepGrid, tallies: list[list[_Tally]], metrics: list[str], recorded: bool
 ) -> Iterator[list[Any]]:
     columns = [name + suffix for name in metrics for suffix in ("", "_se", "_count")]
     yield [*grid.axes, "method", *_COUNTS, *columns]
     for values, row in zip(grid.points, tallies, strict=True):
         for label, tally in zip(grid.methods, row, strict=True):
             counts = [tally.count, grid.trials - tally.count, tally.failed, tally.limited]
-            cells = (cell for name in metrics for cell in tally.metrics[name].cells())
+            cells = (cell for name in metrics for cell in tally.metrics[name].cells(recorded))
             yield [*values, label, *counts, *cells]
 
 
+def _convergence_rows(store: Store, grid: SweepGrid) -> Iterator[list[Any]]:
+    yield [*grid.axes, "trial", "method", *Progress._fields]
+    for values, keys in zip(grid.points, grid.keys, strict=True):
+        for key, label in zip(keys, grid.methods, strict=True):
+            for trial, record in store.scan(key, grid.trials):
+                for done, seconds, *bounds in json.loads(record.metrics).get(CONVERGENCE, []):
+                    yield [*values, trial, label, done, round(seconds, 7), *bounds]
+
+
 def _write(path: Path, rows: Iterable[list[Any]]) -> None:
-    with whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(map(guarded, row) for row in rows)
 
 

@@ -19,7 +19,7 @@ class Difference(NamedTuple):
     lower: Any
     upper: Any
     p_value: Any
-    count: Any  # type: ignore[assignment]
+    count: Any
 
 
 def paired_difference(first: ArrayLike, second: ArrayLike, level: float = 0.95) -> Difference:

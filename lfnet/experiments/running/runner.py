@@ -1,119 +1,144 @@
 """Running a plan: only what the store lacks, with each result kept as it arrives."""
 
-import itertools
+import inspect
 import logging
 import math
-import time
+import re
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import Any, NamedTuple, Self
 
 from lfnet.errors import InputError
-from lfnet.experiments.drawing.publish import output_files, publish
 from lfnet.experiments.planning.plan import Arm, Plan
-from lfnet.experiments.results.export import export
-from lfnet.experiments.results.folder import (
-    STORE,
-    VERSION,
-    begin_run,
-    check_free,
-    locked,
-)
-from lfnet.experiments.results.reader import Results
-from lfnet.experiments.results.store import Store, open_store
+from lfnet.experiments.results.folder import STORE, VERSION, Run, hardware, read_run, versions
+from lfnet.experiments.results.store import Store, copy_of_store
 from lfnet.experiments.running import sandbox
+from lfnet.experiments.running.recording import Recorder, recording
 from lfnet.experiments.running.trial import Task, run_batch
-from lfnet.experiments.study import Generator
-from lfnet.parallel import job_count, progress, stream
+from lfnet.parallel import progress, stream
 from lfnet.words import counted
-from lfnet.writing import write_text
-from lfnet.yaml_file import dump_yaml
 
 _log = logging.getLogger("lfnet")
-_MOST_CAUSES = 10
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 
 
-def run_plan(plan: Plan, folder: Path, *, fresh: bool = False) -> Results:
+class Shard(NamedTuple):
+    """Share `number` of `total`, counted from 1."""
+
+    number: int
+    total: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        given = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+        if not given or not 1 <= int(given[1]) <= int(given[2]):
+            raise InputError(f"--shard {text}: write K/N, with K from 1 to N, as in 2/4")
+        return cls(int(given[1]), int(given[2]))
+
+    def shares(self, plan: Plan) -> dict[str, range]:
+        """Each arm's trials. They are dealt out in turn, and each point starts one shard on.
+
+        So all methods of a point meet on one machine, and a method finds its reference's result.
+        """
+        points: dict[str, int] = {}
+        for point, keys in enumerate(plan.grid.keys):
+            points |= {key: point for key in keys if key not in points}
+
+        def share(arm: Arm) -> range:
+            if arm.reference:
+                return share(arm.reference)
+            first = (self.number - 1 - points[arm.key]) % self.total
+            return range(first, plan.spec.trials, self.total)
+
+        return {arm.key: share(arm) for arm in plan.arms}
+
+
+def run_plan(
+    plan: Plan, folder: Path, shard: Shard | None = None, *, fresh: bool = False
+) -> Recorder:
     """Bring the folder up to date with the plan, on the present `workers`.
 
     fresh: compute the plan's results again, even if the store has them.
     """
-    outputs = output_files(plan.spec)
-    check_free(folder, outputs)
-    with locked(folder):
-        run = begin_run(folder, plan.grid, outputs, fresh)
-        write_text(folder / "spec.yaml", dump_yaml(plan.spec.content()))
-        with open_store(folder / STORE) as store:
-            for arm in plan.arms if fresh else []:
-                store.forget(arm.key)
-            start = time.monotonic()
-            try:
-                _compute(plan, store)
-            except KeyboardInterrupt:
-                _log.info("Stopped. Finished trials are kept, and the same command resumes.")
-                raise
-            finally:
-                failures = export(store, plan.grid, plan.spec.metrics, folder)
-                run.exported, run.seconds = True, round(run.seconds + time.monotonic() - start, 1)
-                run.save(folder)
-        _report(failures)
-        results = Results(folder, plan.spec, run)
-        publish(results, folder)
-        return results
+    metrics = filter(None, plan.extras.values())
+    run = Run(
+        grid=plan.grid,
+        versions=versions(),
+        hardware=hardware(),
+        shard="{}/{}".format(*shard) if shard else "",
+        names=plan.names,
+        meanings={
+            each.name: (inspect.getdoc(each.load()) or "").split("\n")[0] for each in metrics
+        },
+    )
+    with recording(folder, run, plan.spec, fresh=fresh) as recorder:
+        if fresh:
+            recorder.store.forget(plan.grid.arms)
+        _compute(plan, (shard or Shard(1, 1)).shares(plan), recorder.store)
+    return recorder
 
 
-def affordable_jobs(plan: Plan, jobs: int | None, gigabytes: float | None) -> int:
-    """As many of `jobs` as fit in the memory, by default this machine's. One trial must fit."""
-    memory = psutil.virtual_memory().total if gigabytes is None else gigabytes * 1e9
-    jobs = job_count(jobs)
-    sources = (arm.setup.source for arm in plan.arms)
-    needed = max(source.memory() if isinstance(source, Generator) else 1 for source in sources)
-    if needed > memory:
-        raise InputError(
-            f"one trial needs about {Decimal(needed) / 10**9:.3g} GB, and the limit is "
-            f"{memory / 1e9:.3g} GB; make the data smaller, or raise the limit with --memory"
-        )
-    if (fitting := int(min(memory / max(needed, 1), jobs))) < jobs:
-        _log.info("Memory allows only %s at a time.", counted(fitting, "trial"))
-    return fitting
+def with_stored_trials(plan: Plan, folder: Path) -> Plan:
+    """The plan with as many trials as the folder's tables already hold, if that is more."""
+    if not ((folder / "run.json").exists() and (folder / STORE).exists()):
+        return plan
+    earlier = read_run(folder).grid
+    if earlier.trials <= plan.spec.trials or not plan.grid.arms <= earlier.arms:
+        return plan
+    with copy_of_store(folder / STORE) as store:
+        trials = min(sum(1 for _ in store.scan(key, earlier.trials)) for key in plan.grid.arms)
+    if trials <= plan.spec.trials:
+        return plan
+    _log.info(
+        "Keeping the %s that %s holds; --trials gives fewer.", counted(trials, "trial"), folder
+    )
+    more = {"trials": trials}
+    return replace(
+        plan, spec=plan.spec.model_copy(update=more), grid=plan.grid.model_copy(update=more)
+    )
 
 
-def _compute(plan: Plan, store: Store) -> None:
-    trials = plan.spec.trials
-    done = sum(store.count(arm.key, trials) for arm in plan.arms)
-    pending = len(plan.arms) * trials - done
-    if done:
+def _compute(plan: Plan, shares: dict[str, range], store: Store) -> None:
+    wanted = sum(map(len, shares.values()))
+    fitted = sum(store.count(key, trials) for key, trials in shares.items())
+    done = sum(store.count(key, trials, plan.extras) for key, trials in shares.items())
+    if fitted:
+        scoring = f", and {fitted - done:,} to measure" if fitted > done else ""
+        stored = counted(fitted, "result")
         _log.info(
-            "%s already in the store; %s to compute.", counted(done, "result"), f"{pending:,}"
+            "%s already in the store; %s to compute%s.", stored, f"{wanted - fitted:,}", scoring
         )
-    if not pending:
+    if done == wanted:
         return
     costs: dict[str, float] = {}
-    with progress(plan.spec.name, pending) as advance:
+    with progress(plan.spec.name, wanted - done) as advance:
         # Methods that refer to others wait for them, and read their results from the store.
         for depth in sorted({arm.depth for arm in plan.arms}):
-            arms = [arm for arm in plan.arms if arm.depth == depth]
-            with _ending(stream(run_batch, _batches(_tasks(plan, arms, store), costs))) as results:
-                for key, trial, record, cost in itertools.chain.from_iterable(results):
-                    store.add(key, trial, record)
-                    costs[key] = cost
-                    advance()
+            tasks = _tasks(plan, [arm for arm in plan.arms if arm.depth == depth], shares, store)
+            with _ending(stream(run_batch, _batches(tasks, costs))) as batches:
+                for batch in batches:
+                    store.add(result[:3] for result in batch)
+                    for result in batch:
+                        costs[result.key] = result.cost
+                        advance()
 
 
-def _tasks(plan: Plan, arms: list[Arm], store: Store) -> Iterator[Task]:
+def _tasks(plan: Plan, arms: list[Arm], shares: dict[str, range], store: Store) -> Iterator[Task]:
     """Trial by trial, so that a partial run covers the whole grid evenly."""
     for trial in range(plan.spec.trials):
-        for arm in arms:
-            if not store.has(arm.key, trial):
+        for arm in (arm for arm in arms if trial in shares[arm.key]):
+            stored = store.get(arm.key, trial)
+            if stored and stored.failed:
+                stored = None
+            if not stored or stored.lacks(plan.extras):
                 reference = store.get(arm.reference.key, trial) if arm.reference else None
-                yield Task(arm.key, trial, arm.setup, reference, plan.spec.time_limit, VERSION)
+                limit = plan.spec.time_limit
+                yield Task(
+                    arm.key, trial, arm.setup, reference, stored, plan.extras, limit, VERSION
+                )
 
 
 def _batches(tasks: Iterator[Task], costs: dict[str, float]) -> Iterator[list[Task]]:
@@ -140,10 +165,3 @@ def _ending(results: Any) -> Iterator[Any]:
         with warnings.catch_warnings(action="ignore"):  # joblib's, about the unread ones
             results.close()
         sandbox.interrupt()
-
-
-def _report(failures: Counter[str]) -> None:
-    for cause, count in failures.most_common(_MOST_CAUSES):
-        _log.warning("%s failed in %s", counted(count, "trial"), cause)
-    if len(failures) > _MOST_CAUSES:
-        _log.warning("The `error` column of trials.csv gives the other causes.")

@@ -1,8 +1,10 @@
 """One method on one trial: make the data, time the method, score it."""
 
+import json
 import math
 import traceback
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,15 +12,19 @@ import numpy as np
 
 from lfnet.errors import InputError
 from lfnet.experiments.planning.plan import Setup
+from lfnet.experiments.plugins.loading import Plugin
+from lfnet.experiments.plugins.returned import as_number, unexpected
 from lfnet.experiments.results.folder import VERSION
-from lfnet.experiments.results.store import Record
+from lfnet.experiments.results.store import CONVERGENCE, Record
 from lfnet.experiments.running import sandbox
+from lfnet.experiments.study import Sample
 
 if TYPE_CHECKING:
     from lfnet.experiments.running.clock import WorkerClock
 
 _SECONDS_FOR_IMPORTS = 5.0
 _LONG_SECONDS = 60.0
+_LIMITS_FOR_EXTRAS = 20  # a convergence curve solves the problem again for each of its points
 
 _warmed: set[tuple[Any, ...]] = set()
 
@@ -28,6 +34,7 @@ class Task:
     """One result to compute.
 
     reference: the same trial's record of the method that `stop.of` names.
+    stored: this trial's record, if only some of the plan's `extras` are missing from it.
     version: that of the lfnet which asks, since the key depends on it.
     """
 
@@ -35,6 +42,8 @@ class Task:
     trial: int
     setup: Setup
     reference: Record | None
+    stored: Record | None
+    extras: Mapping[str, Plugin | None]
     time_limit: float | None
     version: str
 
@@ -58,14 +67,29 @@ def run_batch(tasks: list[Task]) -> list[Finished]:
         (task,), record = tasks, Record("crashed", error=str(loss))
         if isinstance(loss, sandbox.TimedOut):
             record = Record("timeout", error=f"stopped at the time limit of {task.time_limit:g} s")
+        if task.extras:  # they may be to blame, which should not cost the method's own result
+            bare = task.stored or run_batch([replace(task, extras={})])[0].record
+            cause = f"its metrics or convergence: {record.error}"
+            record = bare if bare.failed else bare._replace(error=cause)
         return [Finished(task.key, task.trial, record)]
 
 
 def _run_each(tasks: list[Task], clock: "WorkerClock") -> list[Finished]:
-    return [_warm_up(task, clock) or _run(task, clock, task.time_limit) for task in tasks]
+    return [_finish(task, clock) for task in tasks]
 
 
-def _warm_up(task: Task, clock: "WorkerClock") -> Finished | None:
+def _finish(task: Task, clock: "WorkerClock") -> Finished:
+    traced = CONVERGENCE in (task.stored.lacks(task.extras) if task.stored else task.extras)
+    rehearsed = _warm_up(task, clock) if traced or not task.stored else None
+    start = clock.now()
+    record = task.stored or rehearsed or _run(task, clock, task.time_limit)
+    if not record.failed and record.lacks(task.extras):
+        with clock.limited(task.time_limit and _LIMITS_FOR_EXTRAS * task.time_limit):
+            record = _with_extras(record, task, clock)
+    return Finished(task.key, task.trial, record, clock.now() - start)
+
+
+def _warm_up(task: Task, clock: "WorkerClock") -> Record | None:
     """Rehearse each kind of method once in a worker, so that its imports are never timed.
 
     A rehearsal so long that they do not matter is returned, to serve as the result.
@@ -75,19 +99,18 @@ def _warm_up(task: Task, clock: "WorkerClock") -> Finished | None:
     if (kind := (task.setup.problem, task.setup.data.get("generator"), *words)) in _warmed:
         return None
     _warmed.add(kind)
+    start = clock.now()
     rehearsal = _run(task, clock, task.time_limit and task.time_limit + _SECONDS_FOR_IMPORTS)
-    long = _LONG_SECONDS < rehearsal.cost <= (task.time_limit or math.inf)
+    long = _LONG_SECONDS < clock.now() - start <= (task.time_limit or math.inf)
     return rehearsal if long else None
 
 
-def _run(task: Task, clock: "WorkerClock", limit: float | None) -> Finished:
-    start = clock.now()
+def _run(task: Task, clock: "WorkerClock", limit: float | None) -> Record:
     try:
         with clock.limited(limit):
-            record = _attempt(task, clock)
+            return _attempt(task, clock)
     except (Exception, SystemExit) as error:
-        record = Record("error", error=_cause(error))
-    return Finished(task.key, task.trial, record, clock.now() - start)
+        return Record("error", error=_cause(error))
 
 
 def _attempt(task: Task, clock: "WorkerClock") -> Record:
@@ -97,14 +120,39 @@ def _attempt(task: Task, clock: "WorkerClock") -> Record:
     if method.stop and (task.reference is None or task.reference.failed):
         raise InputError(f"needs the result of {method.stop.of}, which failed")
     reference = task.reference.outcome() if task.reference else None
-    # For users' functions that draw from numpy's global stream.
-    np.random.seed((task.setup.seed * 1_000_003 + task.trial) % 2**32)  # noqa: NPY002
     sample = task.setup.sample(task.trial)
+    rng = np.random.default_rng([task.setup.seed, task.trial, 1])  # apart from the data's stream
+    call = study.prepare(method, sample, reference, rng)
     start = clock.now()
-    answer = study.run(method, sample, reference)
+    answer = call()
     seconds = clock.now() - start
     outcome = study.score(method, sample, answer, reference)
     return Record.of(outcome, seconds, details=task.trial == 0)
+
+
+def _with_extras(record: Record, task: Task, clock: "WorkerClock") -> Record:
+    """An extra that fails costs the record nothing, and is tried again by the next run."""
+    metrics, error = json.loads(record.metrics), ""
+    for name in record.lacks(task.extras):
+        plugin = task.extras[name]
+        try:
+            sample = task.setup.sample(task.trial)  # anew, so that no metric can disturb another
+            if plugin:
+                metrics[name] = _measure(plugin, record, sample)
+            else:
+                metrics[name] = task.setup.study.convergence(task.setup.method, sample, clock.now)
+        except (Exception, SystemExit) as failure:
+            error = f"{f'the metric {plugin.name}' if plugin else 'convergence'}: {_cause(failure)}"
+    return record._replace(metrics=json.dumps(metrics), error=error)
+
+
+def _measure(metric: Plugin, record: Record, sample: Sample) -> float | None:
+    found = record.outcome().found
+    if found is None or (value := metric.load()(found, sample.truth())) is None:
+        return None
+    if (number := as_number(value)) is None:
+        raise unexpected(metric.name, value, "one number, or None where it does not apply")
+    return None if math.isnan(number) else number
 
 
 def _cause(error: BaseException) -> str:

@@ -9,7 +9,9 @@ from pydantic import Field, RootModel, field_validator
 
 from lfnet.errors import InputError
 from lfnet.experiments.catalog import PROBLEMS
-from lfnet.experiments.study import FILE_NAME, DomainSettings
+from lfnet.experiments.metrics import SECONDS, Metric
+from lfnet.experiments.specs.style import Style
+from lfnet.experiments.study import FILE_NAME, DomainSettings, Names
 from lfnet.settings import SettingError, Settings, at, validated
 from lfnet.yaml_file import MOST_DEPTH
 
@@ -38,12 +40,14 @@ class Spec(Settings):
     data: Content = Field(description="A generator, a file or a public data set.")
     domain: DomainSettings | None = None
     methods: list[Content] = Field(min_length=1, max_length=100)
+    metrics: Names = Field([], max_length=100, description="Plugin functions of (found, truth).")
     points: list[Content] = Field([], description="Settings that move together, by dotted key.")
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
         {}, description="Axes of a grid, by dotted key. They are crossed with the points."
     )
     figures: list[Content] = Field([], max_length=100)
     tables: list[Content] = Field([], max_length=100)
+    style: Style = Style()
     quick: Content = Field({}, description="Keys that replace the spec's own under --quick.")
 
     @field_validator("format")
@@ -65,12 +69,19 @@ class Spec(Settings):
         return list(dict.fromkeys([*(key for point in self.points for key in point), *self.sweep]))
 
     @property
-    def metrics(self) -> dict[str, str]:
-        """The names and labels of what its problems measure."""
+    def known_metrics(self) -> dict[str, Metric]:
+        """What its problems measure, and then its own metrics."""
         swept = [*self.sweep.get("problem", []), *(point.get("problem") for point in self.points)]
         problems = [name for name in PROBLEMS if name in (self.problem, *swept)]
         known = (PROBLEMS[name].load().metrics for name in problems)
-        return {name: label for metrics in known for name, label in metrics.items()}
+        built_in = {name: metric for metrics in known for name, metric in metrics.items()}
+        own = {name: Metric(in_words(name)) for name in self.metrics if name not in built_in}
+        return built_in | own | {"seconds": SECONDS}
+
+    @property
+    def recorded(self) -> bool:
+        """Whether every trial has the same data."""
+        return not any("generator" in key for part in (self.data, self.axes) for key in part)
 
     def content(self) -> Content:
         """The plain mapping that gives this spec."""
@@ -135,7 +146,14 @@ def lookup(content: Any, key: str) -> Any:
 
 def shown(value: Any) -> Any:
     """A setting as one cell of a CSV file."""
-    return value if type(value) in (int, float, str) else json.dumps(value, default=str)
+    if isinstance(value, float):
+        return float(value)
+    return value if type(value) in (int, str) else json.dumps(value, default=str)
+
+
+def in_words(name: str) -> str:
+    """A dotted key or a metric's name as a label."""
+    return name.rpartition(".")[2].replace("_", " ").capitalize()
 
 
 def without(content: Mapping[str, Any], *keys: str) -> Content:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lfnet.arrays import Floats
+from lfnet.experiments.found import Found
+from lfnet.experiments.studies.recovery import average_precision, f1_score, filter_error
+from lfnet.experiments.study import Sample
 
 
 def jaccard(found: Iterable[str], true: Iterable[str]) -> float:
@@ -13,9 +15,24 @@ def jaccard(found: Iterable[str], true: Iterable[str]) -> float:
     return len(found & true) / len(found | true) if found or true else 1.0
 
 
-def nmse_percent(filters: Floats, reference: Floats) -> float:
-    """The squared distance from the reference's filters, as a percentage of their squared norm."""
-    return float(100 * np.square(filters - reference).sum() / np.square(reference).sum())
+def recovery(found: Found, sample: Sample) -> dict[str, float | None]:
+    """How near the leaders and their filters are to the truth, if that is known."""
+    if sample.leaders is None:
+        return {}
+    leaders, true = set(found.leaders), set(sample.leaders)
+    names = np.array([name for name in found.signals if name != sample.target])
+    filters, order = found.columns["filters"], names.argsort()
+    across = (filters["source"] != filters["target"]) & np.isin(filters["source"], names)
+    sources = order[np.searchsorted(names, filters["source"][across], sorter=order)]
+    sizes = np.bincount(sources, filters["coefficient"][across] ** 2, len(names))
+    scores = np.where(np.isin(names, found.leaders), 1.0, 0.0) + sizes / (2 * sizes.max() or 1)
+    return {
+        "jaccard": jaccard(leaders, true),
+        "exact": float(leaders == true),
+        "f1": f1_score(leaders, true),
+        "aupr": average_precision(scores, np.isin(names, sample.leaders)),
+        "filter_error": None if sample.filters is None else filter_error(found, sample.truth()),
+    }
 
 
 def gap_percent(objective: float, bound: float | None) -> float | None:

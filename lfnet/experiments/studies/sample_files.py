@@ -16,6 +16,7 @@ from lfnet.reading.prepare import as_frame, as_series
 from lfnet.reading.read import read_series
 from lfnet.report.csv import unguarded, write_csv
 from lfnet.series.series import Series
+from lfnet.writing import check_folder, replacing
 
 _READ_OPTIONS: dict[str, Any] = {
     field.name: (field.type, field.default) for field in fields(ReadOptions)
@@ -68,32 +69,28 @@ def sample_of(
         series=series,
         links=links,
         leaders=leaders,
-        domain=domain and _around_zero(domain),
+        domain=domain and around_zero(domain),
         target=target if problem == "single" else None,
     )
 
 
 def write_sample(sample: Sample, folder: Path) -> list[Path]:
     """Write the series, its true links and the rest of the truth, but over no one's own files."""
-    paths = [folder / name for name in ("series.csv", "truth.csv", "simulated.json")]
-    series, truth, facts = paths
-    for path in (series, truth):
-        if path.exists() and not facts.exists():
-            raise InputError(f"{path} would be overwritten; choose another --out")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
-    known = {"leaders": sample.leaders, "order": sample.order, "target": sample.target}
-    facts.write_text(json.dumps(known) + "\n")
+    names = ("series.csv", "truth.csv", "simulated.json")
+    check_folder(folder, names)
     table = as_frame(sample.series)
-    write_csv(table.rename_axis(table.index.name or "time"), series, index=True)
     links = pd.DataFrame(columns=["source", "target"]) if sample.links is None else sample.links
-    write_csv(links, truth)
-    return paths
+    known = {"leaders": sample.leaders, "order": sample.order, "target": sample.target}
+    with replacing(folder) as scratch:
+        series, truth, facts = (scratch / name for name in names)
+        write_csv(table.rename_axis(table.index.name or "time"), series, index=True)
+        write_csv(links, truth)
+        facts.write_text(json.dumps(known) + "\n", encoding="utf-8")
+    return [folder / name for name in names]
 
 
-def _around_zero(domain: DomainSettings) -> Ball | Box:
+def around_zero(domain: DomainSettings) -> Ball | Box:
+    """The spec's domain, for data that bring no centres of their own."""
     if domain.type == "ellipsoid":
         raise InputError("with data of your own, the domain must be a ball or a box")
     return Ball(0, domain.radius) if domain.type == "ball" else Box(-domain.radius, domain.radius)

@@ -1,0 +1,1 @@
+"""Users' own generators, methods, solvers and metrics."""
