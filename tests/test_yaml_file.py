@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lfnet import InputError
+from lfnet.settings import Settings, validated
 from lfnet.yaml_file import dump_yaml, parse_yaml, read_yaml
 
 LAUGHS = "a0: &a0 [x, x, x, x, x]\n" + "".join(
@@ -76,3 +79,24 @@ def test_any_text_gives_content_or_an_input_error(text):
 )  # fmt: skip
 def test_what_is_written_reads_back(content):
     assert parse_yaml(dump_yaml(content), "f").content == content
+
+
+def test_a_number_keeps_its_spelling_where_text_is_wanted():
+    class Named(Settings):
+        labels: list[str]
+        tol: float
+
+    content = parse_yaml("labels: [47e91820, 1.10, 1e3, 7]\ntol: 1e-7", "f").content
+    for each in (content, parse_yaml(dump_yaml(content), "f").content):
+        assert dict(validated(Named, each)) == {
+            "labels": ["47e91820", "1.10", "1e3", "7"],
+            "tol": 1e-7,
+        }
+
+
+def test_pyyaml_without_its_c_parser():
+    program = (
+        "import sys; sys.modules['yaml._yaml'] = None; from lfnet.yaml_file import parse_yaml; "
+        "assert parse_yaml('a: [NO, 1e-7]', 'f').content == {'a': ['NO', 1e-7]}"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -103,10 +103,11 @@ class TextTable:
             r"\centering",
             rf"\caption{{{escaped(self.caption)}}}",
             rf"\label{{{label}}}",
+            r"\smallskip",
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
             r"\end{tabular}",
-            *(rf"\par{{\footnotesize {escaped(note)}}}" for note in self.notes),
+            *(rf"\par\smallskip{{\footnotesize {escaped(note)}}}" for note in self.notes),
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"

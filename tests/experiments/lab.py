@@ -11,12 +11,18 @@ from lfnet.cli.app import main
 from lfnet.yaml_file import dump_yaml
 
 TOYS = Path(__file__).with_name("toys.py")
+SMALL = {
+    "problem": "single",
+    "data": {"generator": "leader_follower", "signals": 8, "leaders": 2, "samples": 12},
+    "domain": {"type": "ball", "radius": 0.3},
+}
 
 
 class Lab:
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "out"
         self.path, self.log = folder / "toy.yaml", folder / "calls.log"
+        self.plugin = TOYS
         self.spec = {
             "trials": 3,
             "problem": "network",
@@ -30,8 +36,8 @@ class Lab:
 
     def arguments(self, *options, command="sweep", **changes):
         self.spec |= changes
-        self.path.write_text(dump_yaml(self.spec))
-        common = [command, self.path, "--out", self.out, "--plugin", TOYS, "--jobs", 1]
+        self.path.write_text(dump_yaml(self.spec), encoding="utf-8")
+        common = [command, self.path, "--out", self.out, "--plugin", self.plugin, "--jobs", 1]
         return [*map(str, common), *map(str, options)]
 
     def run(self, *options, **changes):
@@ -48,6 +54,14 @@ class Lab:
             text=True,
             start_new_session=True,
         )
+
+    def plot(self, *options):
+        return main(["plot", str(self.out), *options])
+
+    def edit_plugin(self, old, new):
+        text, self.plugin = self.plugin.read_text(), self.folder / "toys.py"
+        assert old in text
+        self.plugin.write_text(text.replace(old, new))
 
     def table(self, folder=None):
         """trials.csv without its timings."""

@@ -70,3 +70,11 @@ def test_a_task_that_dask_gives_up_on_is_an_error_and_not_a_hang(cluster):
         )
     with workers(cluster=cluster.address), pytest.raises(distributed.KilledWorker):
         parallel_map(os._exit, [1])
+
+
+def test_an_adaptive_cluster_starts_a_worker_whose_trials_are_isolated(lab):
+    """Its workers are daemons, as those of `dask worker` are."""
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, **LOOPBACK) as local:
+        local.adapt(minimum=0, maximum=1, interval="100ms")
+        assert lab.run("--cluster", local.scheduler_address) == 0
+    assert len(lab.table()) == 3

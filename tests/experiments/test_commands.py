@@ -13,13 +13,9 @@ from lfnet.experiments.drawing.publish import named_outputs
 from lfnet.experiments.planning.loading import load_plan
 from lfnet.experiments.results.reader import open_results
 from lfnet.leaders.options import METHODS, SOLVERS
+from tests.experiments.lab import SMALL
 
 SAMPLE = Path(__file__).with_name("format-1")
-SMALL = {
-    "problem": "single",
-    "data": {"generator": "leader_follower", "signals": 8, "leaders": 2, "samples": 12},
-    "domain": {"type": "ball", "radius": 0.3},
-}
 
 
 def test_run_does_the_base_point_and_draws_a_figure(lab, capsys):
@@ -106,7 +102,7 @@ def test_labels_stay_text_everywhere(lab):
     methods = [lab.method("a", label=name) for name in names]
     figures = [{"x": "data.scale", "y": "mean", "without": "NA", "log_x": True}]
     assert lab.run(methods=methods, sweep={"data.scale": [1, 10]}, figures=figures) == 0
-    text = {path.name: path.read_text() for path in lab.out.glob("*.[cmth]*")}
+    text = {path.name: path.read_text("utf-8") for path in lab.out.glob("[!.]*.[cmth]*")}
     assert ",'=1+1," in text["trials.csv"]
     assert "<b>" not in text["report.html"] + text["table-1.md"]
     assert r"50%\|" in text["table-1.md"]
@@ -131,6 +127,19 @@ def test_the_sample_folder_opens(sample):
     assert main(["plot", str(sample)]) == 0
     assert (sample / "accuracy.png").exists()
     assert "one_shot" in (sample / "objectives.md").read_text()
+
+
+def test_results_of_the_first_release_are_kept_but_never_reused(sample, capsys):
+    earlier = (sample / "trials.csv").read_bytes()
+    (sample / "objectives.md").write_text("as it was")
+    assert main(["plot", str(sample)]) == 0
+    assert (sample / "store/earlier-1/objectives.md").read_text() == "as it was"
+    assert main(["sweep", str(sample / "spec.yaml"), "--out", str(sample), "--jobs=1"]) == 0
+    notes = capsys.readouterr().err
+    assert "already in the store" not in notes
+    assert "from lfnet 0.1.0" in notes
+    assert (sample / "store/earlier-2/trials.csv").read_bytes() == earlier
+    assert pd.read_csv(sample / "trials.csv")["f1"].count() == 12
 
 
 def test_a_table_holds_the_means_and_marks_limits(sample):

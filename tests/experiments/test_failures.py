@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import random
 import signal
+import sys
 import time
 
 import pandas as pd
@@ -14,6 +15,8 @@ from pandas.testing import assert_frame_equal
 from lfnet.cli.app import main
 from lfnet.experiments.running import sandbox
 from tests.experiments.lab import wait_until
+
+POSIX = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or resource limits")
 
 
 def unreliable(lab, fault, trials):
@@ -50,7 +53,11 @@ def test_trials_that_raise_are_reported_and_retried(lab, capsys):
 
 @pytest.mark.parametrize(
     ("fault", "status", "cause"),
-    [("kill", "crashed", "signal 9"), ("exit", "crashed", "status 3"), ("hang", "timeout", "1 s")],
+    [
+        pytest.param("kill", "crashed", "signal 9", marks=POSIX),
+        ("exit", "crashed", "status 3"),
+        ("hang", "timeout", "1 s"),
+    ],
 )
 def test_a_crash_or_a_hang_costs_one_row(lab, fault, status, cause):
     _, methods = unreliable(lab, fault, [1])
@@ -58,6 +65,12 @@ def test_a_crash_or_a_hang_costs_one_row(lab, fault, status, cause):
     (row,) = lab.table().query("status != 'ok'").itertuples()
     assert (row.trial, row.method, row.status) == (1, "unreliable", status)
     assert cause in row.error
+
+
+def test_a_crash_within_a_batch_of_quick_trials_costs_one_row(lab):
+    _, methods = unreliable(lab, "exit", [40])
+    assert lab.run(methods=methods, trials=50) == 1
+    assert lab.table().query("status != 'ok'")["trial"].tolist() == [40]
 
 
 def test_loading_code_is_left_out_of_the_time(lab):
@@ -98,6 +111,7 @@ def test_workers_use_one_thread(lab, monkeypatch):
     assert set(lab.table()["threads"]) == {1}
 
 
+@POSIX
 def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
     methods = [lab.method("a"), lab.method("b", pause=600)]
     with lab.start("--jobs", 2, methods=methods) as first:
@@ -121,6 +135,7 @@ def test_a_second_run_is_refused_and_ctrl_c_leaves_no_worker(lab, capsys):
     assert set(lab.table()["status"]) == {"ok"}
 
 
+@POSIX
 def test_a_full_disk_loses_no_finished_trial(lab):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
     with lab.start(before=limit, trials=400, methods=[lab.method("a", pause=0.002)]) as run:
@@ -138,6 +153,7 @@ def test_a_full_disk_loses_no_finished_trial(lab):
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+@pytest.mark.skipif(sys.platform != "linux", reason="forks, which only Linux does safely")
 def test_a_sweep_killed_twenty_times_gives_the_table_of_an_unbroken_run(lab, capsys):
     methods = [lab.method("a"), lab.method("b")]
     arguments = lab.arguments(methods=methods, trials=150, sweep={"data.scale": [1, 2]})

@@ -85,9 +85,8 @@ def test_a_data_file_counts_by_its_content(lab):
 
 def test_an_edited_plugin_is_run_again(lab):
     lab.run()
-    edited = lab.folder / "toys.py"
-    edited.write_text(TOYS.read_text().replace(".mean()", ".mean() + 100"))
-    assert main([str(edited) if word == str(TOYS) else word for word in lab.arguments()]) == 0
+    lab.edit_plugin(".mean()", ".mean() + 100")
+    assert lab.run() == 0
     assert (lab.table()["mean"] > 90).all()
 
 

@@ -1,6 +1,5 @@
 """Plugins for the runner's tests: instant methods that can be told to misbehave."""
 
-import ctypes
 import os
 import signal
 import sys
@@ -11,6 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_info
+
+from lfnet import Ball, fit_network
+from lfnet.experiments.study import Sample
 
 
 def noise(rng, samples=8, scale=1.0):
@@ -38,7 +40,7 @@ def unreliable(table, fault, trials, while_exists):
         if fault == "exit":
             os._exit(3)
         if fault == "hang":
-            ctypes.PyDLL(None).sleep(600)  # holds the GIL, as compiled code may
+            sum(range(10**15))  # holds the GIL, as compiled code may
     return mean(table)
 
 
@@ -63,3 +65,66 @@ def first_signal(table, max_leaders):
 
 def all_links(table):
     return [("a", "b"), ("b", "a")]
+
+
+def answer(table, value):
+    return value
+
+
+def logged_leaders(table, log):
+    with Path(log).open("a") as file:
+        print("leaders", table.iloc[1, 1], os.getpid(), file=file)
+    return list(table.columns[:2])
+
+
+def draw(table, rng):
+    return {"draw": rng.normal(), "first": table.iloc[0, 1]}
+
+
+def whole_fit(table):
+    return fit_network(table)
+
+
+def cleanliness(table):
+    values = table.to_numpy()
+    return {"empty": np.isnan(values).sum(), "columns": values.shape[1]}
+
+
+def pair(rng, own_domain=False):
+    a, c, noise = rng.normal(size=(3, 40))
+    table = pd.DataFrame({"a": a, "c": c, "b": 2 * np.r_[0, a[:-1]] + 0.01 * noise})
+    filters = pd.DataFrame({"source": ["a"], "target": "b", "lag": 1, "coefficient": 2.0})
+    domain = Ball(0, 3) if own_domain else None
+    return Sample(series=table, links=[("a", "b")], order=1, filters=filters, domain=domain)
+
+
+def frank_wolfe(problem):
+    filters = problem.start
+    while True:
+        yield filters
+        step = problem.vertex(problem.gradient(filters)) - filters
+        residual = problem.residual(filters)
+        change = problem.residual(filters + step) - residual
+        filters = filters + step * min(-np.vdot(residual, change) / np.vdot(change, change), 1)
+
+
+def cheat(problem):
+    return problem.start + 10
+
+
+def found_count(found, truth):
+    """Leaders found."""
+    return len(found.leaders)
+
+
+def largest_tap(found, truth):
+    assert {"source", "target"} <= set(found.edges) & set(truth.edges) & set(truth.filters)
+    return found.filters["coefficient"].abs().max()
+
+
+def wordy(found, truth):
+    return "good"
+
+
+def fatal(found, truth):
+    os._exit(3)

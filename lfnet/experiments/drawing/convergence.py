@@ -10,7 +10,14 @@ from pydantic import Field
 from lfnet.arrays import Floats
 from lfnet.errors import InputError
 from lfnet.experiments.drawing.looks import Look, looks
-from lfnet.experiments.drawing.panels import add_legend, label_axes, panel_grid, set_limits, split
+from lfnet.experiments.drawing.panels import (
+    add_legend,
+    label_axes,
+    log_x_axis,
+    panel_grid,
+    set_limits,
+    split,
+)
 from lfnet.experiments.drawing.picture import Picture
 from lfnet.experiments.drawing.subset import NothingToDraw, free_axes
 from lfnet.experiments.drawing.vocabulary import Vocabulary
@@ -58,7 +65,8 @@ class Convergence(Picture):
                     axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
                     name = wording.drawn(wording.method(label), 40)
                     axes.plot(x, median, label=name, markevery=[len(x) - 1], **style)
-            axes.set(xscale="log", yscale="log", axisbelow=True)
+            axes.set(yscale="log", axisbelow=True)
+            log_x_axis(axes)
             axes.grid()
             gap = "Relative duality gap" if self.gap == "duality" else "Relative gap to the optimum"
             label_axes(axes, self.x_label or wording.label(self.x), self.y_label or gap, wording)
@@ -81,7 +89,8 @@ def _quartiles(steps: pd.DataFrame, along: str) -> tuple[Floats, Floats]:
     """From the median trial's first step to its last. A trial that has ended keeps its last gap."""
     trials = []
     for _, own in steps.groupby("trial"):
-        x = own[along].clip(lower=1e-7 if along == "seconds" else 1).cummax()
+        # Noise only adds time, so no step took longer than a later one.
+        x = own[along].clip(lower=1e-7 if along == "seconds" else 1)[::-1].cummin()[::-1]
         trials.append(np.log([x, own["gap"].cummin()]))
     first, last = np.median([(x[0], x[-1]) for x, _ in trials], axis=0)
     grid = np.linspace(first, last, _POINTS)

@@ -10,7 +10,14 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from pydantic import Field
 
 from lfnet.experiments.drawing.looks import Look, looks
-from lfnet.experiments.drawing.panels import add_legend, label_axes, panel_grid, set_limits, split
+from lfnet.experiments.drawing.panels import (
+    add_legend,
+    label_axes,
+    log_x_axis,
+    panel_grid,
+    set_limits,
+    split,
+)
 from lfnet.experiments.drawing.picture import Picture
 from lfnet.experiments.drawing.subset import Comparing, free_axes
 from lfnet.experiments.drawing.vocabulary import Vocabulary
@@ -122,7 +129,7 @@ class Curves(Comparing, Picture):
             axes.set_yscale("log")
         log_x = self.x == "seconds" if self.log_x is None else self.log_x
         if log_x and numeric and values and min(values) > 0:
-            axes.set_xscale("log")
+            log_x_axis(axes)
         if not numeric:
             axes.set_xticks(range(len(values)), [wording.drawn(str(value), 20) for value in values])
             axes.set_xlim(-0.5, max(len(values), 1) - 0.5)
@@ -148,7 +155,7 @@ class Curves(Comparing, Picture):
         if self.against:
             axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
         elif self.log_y and (rows["_y"] > 0).any():
-            axes.set_xscale("log")
+            log_x_axis(axes)
         axes.set_xlabel(wording.drawn(self._y_label(wording)))
         axes.grid(axis="x")
 

@@ -93,7 +93,9 @@ class Heatmap(Comparing, Picture):
         crosses = self.contour is not None and np.nanmin(values) < self.contour < np.nanmax(values)
         if crosses and min(values.shape) > 1:
             colour = "black" if self.against else "white"
-            axes.contour(values, [self.contour], colors=colour, linewidths=1.2, linestyles="solid")
+            places = [np.r_[edge[0], edge[:-1] + 0.5, edge[-1]] for edge in edges]
+            to_the_edges = np.pad(values, 1, "edge")
+            axes.contour(*places, to_the_edges, [self.contour], colors=colour, linewidths=1.2)
         for axis, key, names in (
             (axes.xaxis, self.x, table.columns),
             (axes.yaxis, self.y, table.index),

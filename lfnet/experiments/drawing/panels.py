@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.text import Text
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from lfnet.errors import InputError
 from lfnet.experiments.drawing.wording import Wording
@@ -60,6 +61,18 @@ def label_axes(axes: Axes, x: str, y: str, wording: Wording) -> None:
     axes.set_xlabel(wording.drawn(x))
     if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
         axes.set_ylabel(wording.drawn(y))
+
+
+def log_x_axis(axes: Axes) -> None:
+    """Over a decade or so, matplotlib's own labels would run into each other."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    if high < 50 * low:
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(4)
+        )
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def set_limits(axes: Axes, x: list[Any] | None, y: list[Any] | None) -> None:

@@ -89,7 +89,7 @@ class Comparing(Subset, ABC):
         """The rows of `comparisons.csv`, indexed as the summary is."""
         assert self.against
         rows, parts = self.select(results, []), []
-        for metric in self.compared:
+        for metric in dict.fromkeys(self.compared):
             names = rows[[*results.axes, "method"]].assign(against=self.against, metric=metric)
             parts.append(names.join(differences(results, rows, metric, self.against), how="inner"))
         return pd.concat(parts)

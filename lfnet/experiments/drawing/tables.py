@@ -10,7 +10,7 @@ from lfnet.experiments.drawing.subset import Comparing, free_axes
 from lfnet.experiments.drawing.vocabulary import Vocabulary
 from lfnet.experiments.drawing.wording import Wording
 from lfnet.experiments.metrics import Best
-from lfnet.experiments.results.comparisons import LEVEL, among_best
+from lfnet.experiments.results.comparisons import LEVEL, among_best, contenders
 from lfnet.experiments.results.reader import Results
 from lfnet.experiments.study import Names
 from lfnet.report.typeset import TextTable, significant
@@ -93,29 +93,41 @@ class SummaryTable(Comparing):
         self, results: Results, summary: pd.DataFrame
     ) -> Iterator[tuple[Any, str, str, _Cell]]:
         """Each row of the summary and metric, with its mean and each part of its comparison."""
-        best, compared = self._best(results, summary), self._compared(results)
+        found = (
+            self.comparisons(results)
+            if self.against
+            else pd.DataFrame({"metric": [], "p_holm": []})
+        )
+        compared = {metric: found[found["metric"] == metric] for metric in self.value}
+        best = {
+            metric: self._best(results, summary, metric, compared[metric]) for metric in self.value
+        }
+        models = {metric: self._model(summary[metric]) for metric in self.value}
         for index, row in summary.to_dict("index").items():
             for metric in self.value:
-                yield row, metric, _MEAN, _Cell(self._mean(row, metric), (index, metric) in best)
-                for part, text in compared.get((index, metric), {}).items():
-                    yield row, metric, part, _Cell(text)
+                mean = self._mean(row, metric, models[metric])
+                yield row, metric, _MEAN, _Cell(mean, best[metric][index])
+                if index in compared[metric].index:
+                    for part, text in _comparison(compared[metric].loc[index]).items():
+                        yield row, metric, part, _Cell(text)
 
-    def _best(self, results: Results, summary: pd.DataFrame) -> set[tuple[int, str]]:
-        """The row and metric of each bold cell."""
-        return {
-            (index, metric)
-            for metric in self.value
-            if self.bold and (best := self.best or results.metric(metric).best)
-            for index in summary.index[among_best(results, summary, metric, best)]
-        }
-
-    def _compared(self, results: Results) -> dict[tuple[int, str], dict[str, str]]:
-        """By row and metric, the cells of its comparison."""
-        if not self.against:
-            return {}
-        found = self.comparisons(results)
-        rows = zip(found.index, found.to_dict("records"), strict=True)
-        return {(index, row["metric"]): _comparison(row) for index, row in rows}
+    def _best(
+        self, results: Results, summary: pd.DataFrame, metric: str, compared: pd.DataFrame
+    ) -> pd.Series:
+        """Whether each row is bold. A p-value that the table prints has the last word."""
+        best = self.best or results.metric(metric).best
+        if not (self.bold and best):
+            return pd.Series(False, summary.index)
+        marked = among_best(results, summary, metric, best)
+        rows = contenders(results, summary, metric)
+        p_values = compared["p_holm"].dropna()
+        for _, group in rows.groupby(results.points(rows)) if len(p_values) else []:
+            top = group[metric].idxmax() if best == "highest" else group[metric].idxmin()
+            for reference in group.index[group["method"] == self.against]:
+                for other in group.index.intersection(p_values.index):
+                    if top in (reference, other):
+                        marked[other if top == reference else reference] = p_values[other] >= LEVEL
+        return marked
 
     def _heading(self, wording: Wording, row: Any, across: list[str], metric: str) -> str:
         parts = [wording.setting(across, row)] if across else []
@@ -123,11 +135,17 @@ class SummaryTable(Comparing):
             parts.append(wording.label(metric))
         return ", ".join(parts)
 
-    def _mean(self, row: Any, metric: str) -> str:
+    def _model(self, means: pd.Series) -> str | None:
+        """A typical mean, if all are so alike in size that they can share its decimals."""
+        sizes = means.abs()[lambda size: size > 0]
+        alike = len(sizes) and sizes.max() <= 20 * sizes.min()
+        return significant(sizes.quantile(0.25, "lower"), self.digits) if alike else None
+
+    def _mean(self, row: Any, metric: str, model: str | None) -> str:
         mean, error = row[metric], row[f"{metric}_se"]
         if pd.isna(mean):
             return _MARKS["missing"][0] if row["missing"] else ""
-        text = significant(mean, self.digits)
+        text = _like(mean, model, self.digits) if model else significant(mean, self.digits)
         if self.errors and pd.notna(error):
             matching = _like(error, text)
             text += f" ± {matching if float(matching) else significant(error, 1)}"
@@ -165,7 +183,7 @@ def _unrepeated(stub: tuple[str, ...]) -> tuple[str, ...]:
     return stub if stub[-1] == _MEAN else (*[""] * (len(stub) - 1), stub[-1])
 
 
-def _comparison(row: dict[str, Any]) -> dict[str, str]:
+def _comparison(row: pd.Series) -> dict[str, str]:
     if pd.isna(row["p_holm"]):
         return {_DIFFERENCE: significant(row["difference"], 2)}
     model = significant(max(abs(row["lower"]), abs(row["upper"])), 2)
@@ -174,8 +192,8 @@ def _comparison(row: dict[str, Any]) -> dict[str, str]:
     return {_DIFFERENCE: middle, _INTERVAL: f"[{lower}, {upper}]", _P_VALUE: p_value}
 
 
-def _like(value: float, model: str) -> str:
+def _like(value: float, model: str, digits: int = 2) -> str:
     """A number with as many decimals as the text of another."""
     if "e" in model or "n" in model:
-        return significant(value, 2)
+        return significant(value, digits)
     return f"{value:z.{len(model.partition('.')[2])}f}"

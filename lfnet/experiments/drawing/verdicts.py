@@ -9,7 +9,7 @@ import pandas as pd
 from lfnet.arrays import Floats
 from lfnet.experiments.drawing.wording import Wording
 from lfnet.experiments.metrics import Best
-from lfnet.experiments.results.comparisons import among_best, contenders, level_with_best
+from lfnet.experiments.results.comparisons import among_best, contenders, level_with_best, tested
 from lfnet.report.typeset import significant
 from lfnet.words import listed
 
@@ -24,6 +24,8 @@ def verdict(wording: Wording, metric: str, best: Best | None) -> list[str]:
     sentences = (
         _winner(wording, rows, metric, best) if best and rows["method"].nunique() > 1 else []
     )
+    if sentences and len(limited := rows["method"][rows["limited"] > 0].unique()):
+        sentences.append(f"{listed(map(wording.method, limited))} met a limit in some trials.")
     return sentences + _coinciding(wording, results.summary.dropna(subset=metric), metric)
 
 
@@ -37,7 +39,7 @@ def _winner(wording: Wording, rows: pd.DataFrame, metric: str, best: Best) -> li
     trials = np.where(shared, values, 0).sum(axis=1)[kept] / shared.sum(axis=1)[kept]
     means, names = trials.mean(axis=0), np.array([wording.method(label) for label in labels])
     order = np.argsort(-means if best == "highest" else means, kind="stable")
-    level = level_with_best(results, trials, means, best)[order]
+    level = level_with_best(results, tested(trials, metric), means, best)[order]
     names, means, points = names[order], means[order], int(shared.any(axis=0).sum())
     tied = int(np.isclose(means, means[0], rtol=1e-9, atol=0).sum())
     over = f"On average over the {points} settings, " if points > 1 else ""

@@ -35,12 +35,17 @@ def among_best(results: Results, rows: pd.DataFrame, metric: str, best: Best) ->
     marked = pd.Series(False, rows.index)
     rows = contenders(results, rows, metric)
     if rows["method"].nunique() > 1:
-        values = results.values(metric)
+        values = tested(results.values(metric), metric)
         for point, group in rows.groupby(results.points(rows)):
             if len(group) > 1:
                 own = values[:, point, results.methods(group["method"])]
                 marked[group.index] = level_with_best(results, own, group[metric].to_numpy(), best)
     return marked
+
+
+def tested(values: Floats, metric: str) -> Floats:
+    """What a ranking tests. Times vary by factors, so they are compared by their ratios."""
+    return np.log(values.clip(min=1e-7)) if metric == "seconds" else values
 
 
 def level_with_best(results: Results, values: Floats, means: Floats, best: Best) -> Mask:
