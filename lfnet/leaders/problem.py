@@ -17,7 +17,7 @@ from lfnet.series.series import Series
 Leaders = tuple[int, ...]
 
 # 2 GB of doubles, for the lagged samples and for the domains.
-_MAX_CELLS = 2**28
+MAX_CELLS = 2**28
 
 
 class PackedSets(NamedTuple):
@@ -166,7 +166,7 @@ def _sets(domain: Domain, pairs: Pairs) -> FilterSets:
 def _check_size(rows: int, signals: int, targets: int, taps: int) -> None:
     columns = signals * taps
     cells = max(min(rows, columns) * columns, columns * taps * targets)
-    if cells > _MAX_CELLS:
+    if cells > MAX_CELLS:
         raise InputError(
             f"{signals} signals at order {taps - 1} need arrays of {cells * 8 / 2**30:.0f} GB, "
             "and the limit is 2 GB; use fewer signals, a lower order, or the method auto"

@@ -11,9 +11,8 @@ from lfnet.arrays import Floats
 from lfnet.leaders.domains import Domain
 from lfnet.leaders.methods.answer import pose, with_own_copies
 from lfnet.leaders.methods.participation import participation
-from lfnet.leaders.methods.selection import relax_root
+from lfnet.leaders.methods.selection import Relaxer
 from lfnet.leaders.options import LeaderOptions
-from lfnet.leaders.problem import Problem
 from lfnet.leaders.solvers.base import Solution
 from lfnet.reading.prepare import as_series
 
@@ -24,6 +23,8 @@ class Relaxation:
 
     `lower_bound` is also a bound on what any set of leaders can reach. `status` is `optimal` if the
     gap is within `tol`, and otherwise `iteration_limit`, or `feasible` if CVXPY ended short of it.
+    Where the fit is perfect, `participation` and `filters` are those of the analytic centre of all
+    perfect fits, which is found when they are first read.
     """
 
     objective: float
@@ -31,19 +32,25 @@ class Relaxation:
     status: str
     iterations: int
     _names: tuple[str, ...] = field(repr=False)
-    _problem: Problem = field(repr=False)
-    _solution: Solution = field(repr=False)
+    _relaxer: Relaxer = field(repr=False)
+    _root: Solution = field(repr=False)
+
+    @cached_property
+    def _solution(self) -> Solution:
+        return self._relaxer.center(self._root.pins, self._root) or self._root
 
     @cached_property
     def participation(self) -> pd.Series:
         """Each candidate's level in [0, 1]: the smallest that holds all of its filters."""
-        names = [self._names[source] for source in self._problem.sources]
-        return pd.Series(participation(self._problem, self._solution), names, name="participation")
+        names = [self._names[source] for source in self._relaxer.problem.sources]
+        return pd.Series(
+            participation(self._relaxer.problem, self._solution), names, name="participation"
+        )
 
     @cached_property
     def filters(self) -> Floats:
         """(candidates, targets, taps), the candidates as in `participation`."""
-        return with_own_copies(self._problem, self._solution).transpose(1, 2, 0)
+        return with_own_copies(self._relaxer.problem, self._solution).transpose(1, 2, 0)
 
 
 def relax(
@@ -78,8 +85,8 @@ def relax(
         intercept=False,
     )
     series = as_series(data, screen=False)
-    problem = pose(series, options)
-    *_, root = relax_root(problem, options)
+    relaxer = Relaxer(pose(series, options), options)
+    root = relaxer.any_root()
     return Relaxation(
-        root.objective, root.lower_bound, root.status, root.iterations, series.names, problem, root
+        root.objective, root.lower_bound, root.status, root.iterations, series.names, relaxer, root
     )

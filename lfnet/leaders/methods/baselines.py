@@ -11,7 +11,7 @@ import numpy as np
 from lfnet.errors import InputError
 from lfnet.leaders.domains import Box
 from lfnet.leaders.methods.participation import ranking
-from lfnet.leaders.methods.selection import LeaderSet, relax_root
+from lfnet.leaders.methods.selection import LeaderSet, Relaxer
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
@@ -29,7 +29,7 @@ def rxn(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """
     for size in _SHRINKING:
         boxed = problem.within(Box(-size, size))
-        *_, root = relax_root(boxed, options)
+        root = Relaxer(boxed, options).any_root()
         if root.objective >= _PERFECT * problem.energy:
             break
     leaders = problem.required + ranking(boxed, root, root.pins.budget)
@@ -63,6 +63,13 @@ def grow_greedily(problem: Problem, leaders: Leaders) -> Leaders:
     return leaders
 
 
+def quietest(problem: Problem, options: LeaderOptions) -> LeaderSet:
+    """The sources of least power. It fits nothing, and shows what power alone gives away."""
+    powers = np.square(problem.design).sum(axis=(0, 2))
+    others = sorted(problem.others(problem.required), key=powers.__getitem__)
+    return LeaderSet((*problem.required, *others)[: problem.max_leaders])
+
+
 def true_leaders(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The required leaders and no others."""
     if not problem.required:
@@ -72,6 +79,6 @@ def true_leaders(problem: Problem, options: LeaderOptions) -> LeaderSet:
 
 def relaxation(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The relaxation's own filters and value. Its leaders are those of One-shot."""
-    *_, root = relax_root(problem, options)
+    root = Relaxer(problem, options).root()
     leaders = problem.required + ranking(problem, root, root.pins.budget)
     return LeaderSet(leaders, root.lower_bound, root.status, relaxed=root)

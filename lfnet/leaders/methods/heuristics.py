@@ -5,29 +5,30 @@ from collections import Counter
 import numpy as np
 
 from lfnet.leaders.methods.participation import ranking
-from lfnet.leaders.methods.selection import Chooser, LeaderSet, relax_root
+from lfnet.leaders.methods.selection import Chooser, LeaderSet, Relaxer
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.polish import polished_values
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.solvers.base import Goal, Solution
+from lfnet.leaders.solvers.base import Solution
 
-# A look ahead needs only a ranking: it is solved to this share of the objective to beat.
+# A look ahead needs only a ranking: it is solved to this relative gap.
 _LOOKAHEAD_GAP = 0.1
 
 
 def one_shot(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Solve the relaxation once, and take the sources of highest participation."""
-    *_, root = relax_root(problem, options)
+    root = Relaxer(problem, options).root()
     return LeaderSet.rounded(_completed(problem, problem.required, root), root)
 
 
 def iterative_rounding(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Pin the source of highest participation and solve again, until all leaders are pinned."""
-    solver, goal, root = relax_root(problem, options)
+    relaxer = Relaxer(problem, options)
+    root = relaxer.root()
     pinned, solution = problem.required, root
     while len(pinned) < problem.max_leaders - 1:
         pinned += ranking(problem, solution, 1)
-        solution = solver.solve(goal, pinned, start=solution)
+        solution = relaxer.pin(pinned, solution)
     return LeaderSet.rounded(_completed(problem, pinned, solution), root)
 
 
@@ -36,16 +37,17 @@ def rollout(problem: Problem, options: LeaderOptions) -> LeaderSet:
 
     A source is abandoned once its relaxation proves that no completion can win the round.
     """
-    solver, goal, root = relax_root(problem, options)
+    relaxer = Relaxer(problem, options)
+    root = relaxer.root()
     pinned, parent = problem.required, root
     first = _completed(problem, pinned, root)
+    ahead = relaxer.goal._replace(tol=max(options.tol, _LOOKAHEAD_GAP))
     seen = {first: polished_values(problem, [first])[0]}
     while len(pinned) < problem.max_leaders - 1:
         best, winner = np.inf, (pinned, parent)
         for source in ranking(problem, parent, len(problem.sources)):
-            trial, floor = (*pinned, source), min(best, seen[first])
-            ahead = Goal(max(goal.tol, _LOOKAHEAD_GAP), floor, best, -np.inf, goal.max_iterations)
-            solution = solver.solve(ahead, trial, start=parent)
+            trial = (*pinned, source)
+            solution = relaxer.pin(trial, parent, ahead._replace(above=best))
             if solution.lower_bound > best:
                 continue
             leaders = _completed(problem, trial, solution)

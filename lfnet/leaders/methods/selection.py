@@ -1,11 +1,15 @@
 """What a method returns, and the pieces that several methods use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lfnet.leaders.options import SOLVERS, LeaderOptions
 from lfnet.leaders.problem import Leaders, Problem
-from lfnet.leaders.solvers.base import Goal, Solution, Solver
+from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
+from lfnet.leaders.solvers.center import analytic_center
+
+# As a share of the objective with no leaders.
+_NEARLY_PERFECT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,34 @@ class LeaderSet:
 Chooser = Callable[[Problem, LeaderOptions], LeaderSet]
 
 
-def relax_root(problem: Problem, options: LeaderOptions) -> tuple[Solver, Goal, Solution]:
-    """Solve the relaxation with only the required leaders pinned, and keep the solver."""
-    solver = SOLVERS[options.solver].load()(problem)
-    goal = Goal(options.tol, below=options.stop_at, max_iterations=options.max_iterations)
-    return solver, goal, solver.solve(goal, problem.required)
+class Relaxer:
+    """Solves a problem's relaxation for rounding, again and again as leaders are pinned.
+
+    Where the fit is perfect it gives the analytic centre, so that no choice is left to the solver.
+    """
+
+    def __init__(self, problem: Problem, options: LeaderOptions) -> None:
+        self.problem, self._centers = problem, options.analytic_center
+        self.solver: Solver = SOLVERS[options.solver].load()(problem)
+        self.goal = Goal(options.tol, below=options.stop_at, max_iterations=options.max_iterations)
+
+    def any_root(self) -> Solution:
+        """The solver's own minimiser, with only the required leaders pinned."""
+        return self.solver.solve(self.goal, self.problem.required)
+
+    def root(self) -> Solution:
+        root = self.any_root()
+        return self.center(root.pins, root) or root
+
+    def pin(self, pinned: Leaders, parent: Solution, goal: Goal | None = None) -> Solution:
+        """With more leaders pinned than `parent` has."""
+        center = self.center(Pins.of(self.problem, pinned, ()), parent)
+        return center or self.solver.solve(goal or self.goal, pinned, start=parent)
+
+    def center(self, pins: Pins, parent: Solution) -> Solution | None:
+        """Pins only shrink the feasible set, so there is none unless `parent` may be perfect."""
+        close = parent.objective <= _NEARLY_PERFECT * self.problem.energy
+        if not (self._centers and close and parent.lower_bound == 0):
+            return None
+        center = analytic_center(self.problem, pins)
+        return center and replace(center, iterations=parent.iterations, state=parent.state)

@@ -13,22 +13,21 @@ from lfnet.leaders.problem import Leaders, Problem
 class Goal(NamedTuple):
     """When a solver may stop.
 
-    tol: once `value - bound <= tol * max(bound, floor)`, where `floor` is at least a millionth of
-        the objective with no leaders, so that a perfect fit can be certified.
+    tol: once `value - bound <= tol * max(bound, floor)`, where `floor` is a millionth of the
+        objective with no leaders, so that a perfect fit can be certified.
     above: once the bound proves that the optimum is higher than this.
     below: once the value is this or lower. It is the paper's rule for its timings.
     max_iterations: in place of the solver's own limit.
     """
 
     tol: float = 1e-4
-    floor: float = 0.0
     above: float = np.inf
     below: float = -np.inf
     max_iterations: int | None = None
 
     def status(self, value: float, bound: float, energy: float) -> str:
         """Why to stop here. It is `iteration_limit` if there is no other reason."""
-        if value - bound <= self.tol * max(bound, self.floor, 1e-6 * energy):
+        if value - bound <= self.tol * max(bound, 1e-6 * energy):
             return "optimal"
         return "feasible" if bound > self.above or value <= self.below else "iteration_limit"
 
