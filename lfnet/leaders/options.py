@@ -41,6 +41,7 @@ METHODS = Registry(
     rxn=_method("baselines:rxn", "Baseline: relaxed norm, blind to the domains"),
     smp=_method("baselines:smp", "Baseline: subspace matching pursuit, blind to the domains"),
     csmp=_method("baselines:csmp", "Baseline: matching pursuit within the domains"),
+    quietest=_method("baselines:quietest", "Baseline: the signals of least power"),
     true_leaders=_method("baselines:true_leaders", "Reference: polish leaders that are known"),
     relaxation=_relaxing("baselines:relaxation", "Reference: the convex relaxation, not rounded"),
 )
@@ -63,7 +64,7 @@ class LeaderOptions(FitOptions):
     """How to look for leaders."""
 
     methods, solvers = METHODS, SOLVERS
-    not_for_auto = (*FitOptions.not_for_auto, "skip_links", "time_limit", "max_iterations")
+    not_for_auto = (*FitOptions.not_for_auto, "skip_links", "time_limit", "max_iterations", "analytic_center")
 
     max_leaders: int | None = option(
         None,
@@ -84,6 +85,9 @@ class LeaderOptions(FitOptions):
     voting: bool = option(False, "Take the leaders that most signals name as their own.")
     chains: bool = option(True, "For `auto`, replace a leader by the head of its chain.")
     skip_links: bool = option(False, "For `swap` and `exact`, let a leader skip a follower.")
+    analytic_center: bool = option(
+        True, "Where a relaxation fits perfectly, round the centre of all its minimisers."
+    )
     intercept: bool = option(True, "Fit a constant for each follower.")
     max_iterations: int | None = option(None, "When a relaxation gives up.", "N", least=1)
     time_limit: float = option(60.0, "When `exact` returns its best so far.", "SECONDS", least=0)

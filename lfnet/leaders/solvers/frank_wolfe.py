@@ -69,7 +69,7 @@ class FrankWolfe(Solver):
             minimiser=self._minimiser,
             steps=100 if coupled else 500,
             truncate=self._truncate,
-            rescue=not as_published,
+            finish=not as_published,
         )
         return hull, 1000 if as_published and not coupled else 5000
 

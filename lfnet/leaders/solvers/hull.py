@@ -4,16 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 
 from lfnet.arrays import Floats, Ints
-from lfnet.leaders.solvers.hull_kernels import promising_atoms, truncate_atoms
+from lfnet.leaders.solvers.active_set import complete, remove
+from lfnet.leaders.solvers.hull_kernels import truncate_atoms
 
 # (products, penalty, weights, steps, tol) improves the weights in place.
 Minimiser = Callable[[Floats, float, Floats, int, float], None]
 
 _INNER_TOL = 1e-7
-_MOST_RESCUED = 200
 _TRUNCATION = 0.5
 
 
@@ -31,8 +30,8 @@ class Atom(NamedTuple):
 class Hull:
     """The atoms' weights. The inner products of their residuals are kept, and are all (9) needs.
 
-    Near the optimum (9) is so ill-conditioned that gradient methods stall on it. With `rescue`, an
-    active-set method then finishes it.
+    Near the optimum (9) is so ill-conditioned that gradient methods stall on it. With `finish`, an
+    active-set method takes over from there.
     """
 
     def __init__(
@@ -43,10 +42,11 @@ class Hull:
         minimiser: Minimiser,
         steps: int,
         truncate: bool,
-        rescue: bool,
+        finish: bool,
     ) -> None:
         self._shape, self._minimiser = shape, minimiser
-        self._steps, self._truncate, self._rescue = steps, truncate, rescue
+        self._steps, self._truncate, self._finish = steps, truncate, finish
+        self._active: _ActiveSet | None = None
         self._atoms: list[Atom] = []
         self._residuals, self._products = np.empty((0, len(start.residual))), np.empty((0, 0))
         self._append(start)
@@ -64,6 +64,8 @@ class Hull:
             for place in dropped.nonzero()[0][::-1]:
                 count -= 1
                 self._move_last_to(place)
+                if self._active:
+                    self._active.replace(place, count)
                 weights[place] = weights[count]
         self._weights = weights[:count]
         self.residual = self._weights @ self._residuals[:count]
@@ -75,19 +77,20 @@ class Hull:
         return filters
 
     def _corrected(self, weights: Floats, value: float, gap: float) -> Floats:
-        """Solve (9) on the atoms that can help, and scale its solution back onto the simplex."""
-        places, products = promising_atoms(self._products, weights, value)
-        # Any penalty gives the same weights. This one adds no curvature beyond the atoms' own.
-        penalty = max(products.trace() / len(places) ** 1.5, 2 * value)
-        found = weights[places] * (penalty / (penalty + 2 * value))
-        self._minimiser(products, penalty, found, self._steps, _INNER_TOL)
-        found /= found.sum()
-        if self._rescue and len(places) <= _MOST_RESCUED and _stalled(products, found, value, gap):
-            system = np.vstack([self._residuals[places].T / penalty**0.5, np.ones(len(places))])
-            wanted = np.r_[np.zeros(len(system) - 1), 1]
-            found = nnls(system, wanted, maxiter=30 * len(places))[0]
-            found /= found.sum()
-        weights[places] = found
+        """Solve (9) on all atoms, and scale its solution back onto the simplex."""
+        count = len(weights)
+        if not self._active:
+            products = self._products[:count, :count]
+            # Any penalty gives the same weights. This one adds no curvature beyond the atoms' own.
+            penalty = max(products.trace() / count**1.5, 2 * value)
+            weights *= penalty / (penalty + 2 * value)
+            self._minimiser(self._products, penalty, weights, self._steps, _INNER_TOL)
+            weights /= weights.sum()
+            if not (self._finish and _stalled(products, weights, value, gap)):
+                return weights
+            self._active = _ActiveSet(products, penalty, first := int(weights.argmax()))
+            weights = np.eye(1, count, first)[0]
+        self._active.complete(self._products, weights, len(self.residual) + 1)
         return weights
 
     def _append(self, atom: Atom) -> None:
@@ -107,6 +110,27 @@ class Hull:
         self._products[place] = self._products[last]
         self._products[: last + 1, place] = self._products[: last + 1, last]
         self._atoms.pop()
+
+
+class _ActiveSet:
+    """What `complete` keeps between its calls. It starts from one atom."""
+
+    def __init__(self, products: Floats, penalty: float, first: int) -> None:
+        self._penalty, self._used, self._count = penalty, np.array([first]), 1
+        self._triangle = np.array([[(products[first, first] + penalty) ** -0.5]])
+
+    def complete(self, products: Floats, weights: Floats, most: int) -> None:
+        """No more than `most` atoms are affinely independent."""
+        if (room := min(len(products), most) - len(self._used)) > 0:
+            self._used, self._triangle = (np.pad(a, (0, room)) for a in (self._used, self._triangle))
+        state = self._used, self._count, self._triangle
+        self._count = complete(products, self._penalty, weights, *state)
+
+    def replace(self, dropped: int, moved: int) -> None:
+        """The atom `moved` has taken the place of `dropped`."""
+        for place in np.flatnonzero(self._used[: self._count] == dropped):
+            self._count = remove(place, self._used, self._count, self._triangle)
+        self._used[self._used == moved] = dropped
 
 
 def _stalled(products: Floats, weights: Floats, before: float, gap: float) -> bool:

@@ -6,7 +6,7 @@ place. They stop after `steps` steps, or when a step changes the value by a shar
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats, Mask
 from lfnet.jit import kernel
 
 _MEMORY = 10
@@ -78,19 +78,6 @@ def spg(products: Floats, penalty: float, weights: Floats, steps: int, tol: floa
         calm = calm + 1 if abs(change) <= tol * value else 0
         if calm == 3:
             return
-
-
-@kernel
-def promising_atoms(products: Floats, weights: Floats, value: float) -> tuple[Ints, Floats]:
-    """The atoms in use and those that point downhill, with their own products."""
-    pull = np.empty(len(weights))
-    _evaluate(products, 0.0, weights, pull)
-    places = np.nonzero((weights > 0) | (pull < 2 * value))[0]
-    own = np.empty((len(places), len(places)))
-    for i, row in enumerate(places):
-        for j, column in enumerate(places):
-            own[i, j] = products[row, np.uintp(column)]
-    return places, own
 
 
 @kernel
