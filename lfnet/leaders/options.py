@@ -64,7 +64,13 @@ class LeaderOptions(FitOptions):
     """How to look for leaders."""
 
     methods, solvers = METHODS, SOLVERS
-    not_for_auto = (*FitOptions.not_for_auto, "skip_links", "time_limit", "max_iterations", "analytic_center")
+    not_for_auto = (
+        *FitOptions.not_for_auto,
+        "skip_links",
+        "time_limit",
+        "max_iterations",
+        "analytic_center",
+    )
 
     max_leaders: int | None = option(
         None,

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
+from lfnet.errors import InputError
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.solvers.problem import NodeProblem
 from lfnet.regression.model import Equation
@@ -13,22 +14,43 @@ from lfnet.series.lagged import lagged, require_rows
 from lfnet.series.series import Series
 
 _FEWEST_ROWS = 4
+# Of one node's terms, or of their products. A solve holds about eight such arrays.
+_MAX_CELLS = 2**25
 
 
 class LaggedNetwork:
-    """A series with every column standardised, and the links that may be sought in it.
+    """A series of about unit size, and the links that may be sought in it.
 
-    `required` and `allowed` are (source agents, target agents).
+    `required` and `allowed` are (source agents, target agents). Without `standardize` all columns
+    are divided by the same number, which leaves every filter as it is.
     """
 
-    def __init__(self, sampled: Series, lags: range, required: Mask, allowed: Mask) -> None:
+    def __init__(
+        self, sampled: Series, lags: range, required: Mask, allowed: Mask, standardize: bool
+    ) -> None:
         require_rows(np.flatnonzero(sampled.positions >= lags[-1]), _FEWEST_ROWS, lags[-1])
-        self.means, self.spreads = np.nanmean(sampled.values, 0), np.nanstd(sampled.values, 0)
+        _check_size(sampled, len(lags))
+        peaks = np.nanmax(np.abs(sampled.values), 0).clip(np.finfo(float).tiny)
+        self.means = np.nanmean(sampled.values, 0) * standardize
+        self.spreads = np.nanstd(sampled.values / peaks, 0) * peaks  # squares may leave the range
+        if not standardize:
+            self.spreads[:] = self.spreads.mean()
         self.spreads[self.spreads == 0] = 1.0
         self.series = replace(sampled, values=(sampled.values - self.means) / self.spreads)
         self.lags, self.required, self.allowed = lags, required, allowed
         self.columns = [np.array(columns) for columns in sampled.agents.values()]
         self.nodes = [NodeModel(self, agent) for agent in range(len(self.columns))]
+
+
+def _check_size(sampled: Series, lags: int) -> None:
+    (rows, columns), stacked = sampled.values.shape, max(map(len, sampled.agents.values()))
+    cells = max(rows, columns * lags) * columns * lags * stacked**2
+    if cells > _MAX_CELLS:
+        raise InputError(
+            f"{columns} signals by {rows} samples with {lags} lags need about "
+            f"{2 * cells / _MAX_CELLS:.1f} GB a core for the paper's methods, and the limit is "
+            "2 GB; use fewer signals, a lower order, or the method auto"
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ from lfnet.options import option, split_names
 from lfnet.registry import Entry, Registry
 from lfnet.regression.options import FitOptions
 
+PENALTY_RANGE = 1e-6, 1e6
+
 
 def _method(path: str, summary: str) -> Entry:
     folder = "lfnet.network.methods"
@@ -52,7 +54,14 @@ class NetworkOptions(FitOptions):
     """How to look for a sparse network."""
 
     methods, solvers = METHODS, SOLVERS
-    not_for_auto = (*FitOptions.not_for_auto, "noise_bound", "jump_penalty", "prune", "max_parents")
+    not_for_auto = (
+        *FitOptions.not_for_auto,
+        "noise_bound",
+        "jump_penalty",
+        "prune",
+        "max_parents",
+        "standardize",
+    )
 
     tol: float = option(1e-6, "The relative duality gap at which (7) is solved.", "X", least=1e-9)
     same_time: bool = option(False, "Let links within one sample into the edges and scores.")
@@ -70,9 +79,10 @@ class NetworkOptions(FitOptions):
         "The weight of the inputs' jumps, or `paper` for the published rule.",
         "X",
         parse=_penalty,
-        least=1e-6,
-        most=1e6,
+        least=PENALTY_RANGE[0],
+        most=PENALTY_RANGE[1],
     )
+    standardize: bool = option(True, "For the paper's methods, give every signal unit variance.")
     prune: bool = option(True, "Refit, and drop the links and jumps that do not pay their way.")
     max_parents: int | None = option(None, "For `cols`, the parents of every node.", "N", least=1)
 

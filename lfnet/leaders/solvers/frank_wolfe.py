@@ -21,6 +21,9 @@ class Correction(Protocol):
 
     residual: Floats
 
+    @property
+    def full(self) -> bool: ...
+
     def add(self, atom: Atom) -> None: ...
 
     def filters(self) -> Floats: ...
@@ -28,6 +31,8 @@ class Correction(Protocol):
 
 class LineSearch:
     """Step 4 of Algorithm 1: the best point between the iterate and the atom."""
+
+    full = False
 
     def __init__(self, shape: tuple[int, int, int], start: Atom) -> None:
         self.residual, self._filters = start.residual, np.zeros(shape)
@@ -71,7 +76,7 @@ class FrankWolfe(Solver):
             truncate=self._truncate,
             finish=not as_published,
         )
-        return hull, 1000 if as_published and not coupled else 5000
+        return hull, (5000 if coupled else 1000) if as_published else 50_000
 
     def solve(
         self,
@@ -91,7 +96,7 @@ class FrankWolfe(Solver):
             square = float(iterate.residual @ iterate.residual)
             bound = max(bound, bound_from(float(iterate.residual @ atom.residual), square))
             status = goal.status(square / 2, bound, problem.energy)
-            if status != "iteration_limit" or done == limit:
+            if status != "iteration_limit" or done == limit or iterate.full:
                 break
             iterate.add(atom)
             done += 1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
+from lfnet.leaders.problem import MAX_CELLS
 from lfnet.leaders.solvers.active_set import complete, remove
 from lfnet.leaders.solvers.hull_kernels import truncate_atoms
 
@@ -70,6 +71,12 @@ class Hull:
         self._weights = weights[:count]
         self.residual = self._weights @ self._residuals[:count]
 
+    @property
+    def full(self) -> bool:
+        """Whether more atoms would outgrow the memory allowed. Growing copies the arrays."""
+        count = len(self._atoms)
+        return count * (count + len(self.residual) + self._atoms[-1].filters.size) > MAX_CELLS / 3
+
     def filters(self) -> Floats:
         filters = np.zeros(self._shape)
         for weight, atom in zip(self._weights, self._atoms, strict=True):
@@ -122,7 +129,9 @@ class _ActiveSet:
     def complete(self, products: Floats, weights: Floats, most: int) -> None:
         """No more than `most` atoms are affinely independent."""
         if (room := min(len(products), most) - len(self._used)) > 0:
-            self._used, self._triangle = (np.pad(a, (0, room)) for a in (self._used, self._triangle))
+            self._used, self._triangle = (
+                np.pad(a, (0, room)) for a in (self._used, self._triangle)
+            )
         state = self._used, self._count, self._triangle
         self._count = complete(products, self._penalty, weights, *state)
 

@@ -10,10 +10,11 @@ from lfnet.network.methods.nodewise import NodeFit, Nodewise
 from lfnet.network.methods.reweighting import MAX_ROUNDS, reweight
 from lfnet.network.methods.tuning import estimate_bounds, extremes, paper_penalty
 from lfnet.network.node import NodeModel, Structure
-from lfnet.network.options import SOLVERS, NetworkOptions
+from lfnet.network.options import PENALTY_RANGE, SOLVERS, NetworkOptions
 from lfnet.network.prune import prune
 from lfnet.network.result import NetworkEstimate
-from lfnet.network.solvers.problem import NEGLIGIBLE, NodeSolution, Weights
+from lfnet.network.solvers.problem import NEGLIGIBLE, NodeProblem, NodeSolution, Weights
+from lfnet.network.solvers.sparsest import sparsest_input
 from lfnet.parallel import parallel_map
 from lfnet.regression.blocks import remove_levels
 from lfnet.regression.estimate import Choice
@@ -45,7 +46,7 @@ def reweighted_global(series: Series, options: NetworkOptions) -> NetworkEstimat
         weights: list[Weights], previous: Sequence[NodeSolution | None]
     ) -> list[NodeSolution]:
         tasks = zip(nodes, bounds, weights, previous, strict=True)
-        return parallel_map(partial(_solve, options), tasks, label="Reweighting")
+        return parallel_map(partial(_solve_task, options), tasks, label="Reweighting")
 
     steps = [len(node.targets) * (len(node.rows) - len(node.run_starts) - 1) for node in nodes]
     penalty = _penalty(options, nodes, bounds)
@@ -56,10 +57,10 @@ def reweighted_global(series: Series, options: NetworkOptions) -> NetworkEstimat
 
 
 def _sparsify(options: NetworkOptions, rounds: int, node: NodeModel) -> tuple[NodeFit, Floats]:
-    bounds, solve = _bounds(options, node), SOLVERS[options.solver].load()
+    bounds = _bounds(options, node)
     problem = node.problem(bounds)
     [first], [last] = reweight(
-        lambda weights, previous: [solve(problem, weights[0], options.tol, previous[0])],
+        lambda weights, previous: [_solve(options, problem, weights[0], previous[0])],
         [node.required],
         [len(problem.changes)],
         _penalty(options, [node], [bounds]),
@@ -68,11 +69,18 @@ def _sparsify(options: NetworkOptions, rounds: int, node: NodeModel) -> tuple[No
     return _finish(options, (node, first, last)), bounds
 
 
-def _solve(
+def _solve_task(
     options: NetworkOptions, task: tuple[NodeModel, Floats, Weights, NodeSolution | None]
 ) -> NodeSolution:
     node, bounds, weights, previous = task
-    return SOLVERS[options.solver].load()(node.problem(bounds), weights, options.tol, previous)
+    return _solve(options, node.problem(bounds), weights, previous)
+
+
+def _solve(
+    options: NetworkOptions, problem: NodeProblem, weights: Weights, previous: NodeSolution | None
+) -> NodeSolution:
+    found = SOLVERS[options.solver].load()(problem, weights, options.tol, previous)
+    return sparsest_input(problem, weights, found)
 
 
 def _bounds(options: NetworkOptions, node: NodeModel) -> Floats:
@@ -87,7 +95,8 @@ def _bounds(options: NetworkOptions, node: NodeModel) -> Floats:
 def _penalty(options: NetworkOptions, nodes: list[NodeModel], bounds: list[Floats]) -> float:
     if options.jump_penalty == "paper":
         return paper_penalty(list(map(extremes, nodes, bounds)))
-    return options.jump_penalty
+    unit = 1.0 if options.standardize else nodes[0].network.spreads[0]
+    return float(np.clip(options.jump_penalty * unit, *PENALTY_RANGE))
 
 
 def _finish(options: NetworkOptions, task: tuple[NodeModel, NodeSolution, NodeSolution]) -> NodeFit:
@@ -121,6 +130,7 @@ def _choices(setup: Nodewise, bounds: Sequence[Floats]) -> list[Choice]:
     else:
         bound = Choice("noise_bound", options.noise_bound)
     settings = {"jump_penalty": options.jump_penalty, "prune": options.prune}
+    settings["standardize"] = options.standardize
     return [bound] + [
         Choice(name, value, "the default" if value == getattr(NetworkOptions, name) else "given")
         for name, value in settings.items()

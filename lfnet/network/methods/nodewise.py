@@ -50,7 +50,9 @@ class Nodewise:
         else:
             self.order = Choice("order", options.order)
         lags = range(0 if options.same_time else 1, int(self.order.value) + 1)
-        self.network = LaggedNetwork(self.sampled, lags, *link_rules(series, options))
+        self.network = LaggedNetwork(
+            self.sampled, lags, *link_rules(series, options), options.standardize
+        )
 
     def estimate(self, fits: Sequence[NodeFit], choices: Sequence[Choice]) -> NetworkEstimate:
         """Join the fits of all nodes."""

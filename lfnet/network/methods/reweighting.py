@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
-from lfnet.network.solvers.problem import NodeSolution, Weights
+from lfnet.network.solvers.problem import NEGLIGIBLE, NodeSolution, Weights
 
 DELTA = 1e-3
 MAX_ROUNDS = 20
@@ -46,6 +46,7 @@ def reweight(
 
 def _inverses(values: list[Floats], mean: float) -> list[Floats]:
     """Steps 13 to 16: `1 / (|value| + delta)`, scaled to this mean over all nodes."""
-    inverses = [1 / (np.abs(part) + DELTA) for part in values]
+    # What is left of a zero is the solver's, and would decide between steps that are tied.
+    inverses = [1 / (size * (size > NEGLIGIBLE) + DELTA) for size in map(np.abs, values)]
     scale = mean * sum(map(len, inverses)) / (sum(map(np.ndarray.sum, inverses)) or 1.0)
     return [scale * inverse for inverse in inverses]

@@ -1,16 +1,20 @@
 """The two numbers that (7) needs: the noise bound and lambda."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
+from scipy.optimize import linprog, nnls
 
 from lfnet.arrays import Floats
+from lfnet.errors import InputError
 from lfnet.network.node import NodeModel
+from lfnet.network.options import PENALTY_RANGE
 from lfnet.network.solvers.problem import NEGLIGIBLE, NodeProblem, NodeSolver, Weights
 from lfnet.regression.blocks import solve_normal
 
 _MEDIAN_TO_SIGMA = 1.4826
-_LEAST_PENALTY = 1e-6
+_EXACT_FIT = 1e-6
 _LONG = 500  # steps
 _JUMP = 6  # medians, or four standard deviations
 _MOST_TRIMS = 10
@@ -56,21 +60,32 @@ def _trimmed_steps(problem: NodeProblem, count: int) -> Floats:
 
 def extremes(node: NodeModel, bounds: Floats) -> tuple[float, float]:
     """The cost of explaining a node by links alone, `|a|_2` of (8), and by its input alone."""
-    import cvxpy as cp
-
     terms, targets = node.samples()
     steps = np.delete(np.diff(targets, axis=0), node.run_starts - 1, axis=0)
-    squares = 0.0
-    for target, bound in zip(targets.T, bounds, strict=True) if terms.size else ():
-        taps = cp.Variable(terms.shape[1])
-        misfit = cp.norm_inf(terms @ taps - target)
-        if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound + 1e-7:
-            cp.Problem(cp.Minimize(cp.norm2(taps)), [misfit <= bound + 1e-6]).solve(cp.CLARABEL)
-        squares += np.sum(np.square(np.asarray(taps.value)))
-    return float(np.sqrt(squares)), float(np.abs(steps).sum())
+    taps = list(map(partial(_least_filters, terms), targets.T, bounds))
+    return float(np.linalg.norm(taps)), float(np.abs(steps).sum())
+
+
+def _least_filters(terms: Floats, target: Floats, bound: float) -> Floats:
+    """(8): the least filters that fit within the bound, or else those of the least misfit."""
+    sides, limits = np.vstack([terms, -terms]), np.r_[target, -target]
+    last = np.eye(terms.shape[1] + 1)[-1]
+    closest = linprog(last, np.c_[sides, -np.ones(len(sides))], limits, bounds=(None, None))
+    if not closest.success:
+        raise InputError(
+            f"the paper's rule for lambda fails on these data ({closest.message}); "
+            "give jump_penalty a number"
+        )
+    misfit = (sides @ closest.x[:-1] - limits).max()
+    if misfit > bound + _EXACT_FIT:
+        return closest.x[:-1]
+    # Lawson and Hanson's reduction of the nearest point of a polyhedron to NNLS.
+    system = -np.c_[sides, limits + max(bound, misfit) + _EXACT_FIT].T
+    residual = system @ nnls(system, last, maxiter=30 * len(sides))[0] - last
+    return -residual[:-1] / residual[-1]
 
 
 def paper_penalty(costs: Sequence[tuple[float, float]]) -> float:
     """The paper's lambda, which weighs the `extremes` of these nodes equally."""
     links, inputs = np.transpose(costs)
-    return max(float(np.linalg.norm(links) / (inputs.sum() or 1.0)), _LEAST_PENALTY)
+    return float(np.clip(np.linalg.norm(links) / (inputs.sum() or 1.0), *PENALTY_RANGE))
