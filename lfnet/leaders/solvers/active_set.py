@@ -1,4 +1,4 @@
-"""An exact solution of (9) by Lawson and Hanson's active-set method, kept from one atom to the next.
+"""An exact solution of (9) by Lawson and Hanson's active-set method, resumed at each new atom.
 
 `used` lists the atoms of positive weight. `triangle` is the Cholesky factor of their products plus
 the penalty, as `solve_in_place` takes it, so that adding or removing one costs no factorisation.

@@ -16,7 +16,7 @@ from lfnet.leaders.solvers.splitting_kernels import to_filters
 
 _PERFECT = 1e-12  # as a share of the objective with no leaders
 _MAX_STEPS = 50
-_SETTLED = 1e-3
+_SETTLED = 0.01  # the share by which a last step may change a slack
 
 
 def analytic_center(problem: Problem, pins: Pins) -> Solution | None:

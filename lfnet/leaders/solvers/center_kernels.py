@@ -105,7 +105,7 @@ def advance(
     open_targets: Mask,
     budget: int,
 ) -> float:
-    """Move in place, as far as stays well inside. Returns the largest relative change of a slack."""
+    """Move in place, staying well inside. Returns the largest relative change of a slack."""
     taps, targets = len(point) - 1, len(open_targets)
     fastest = max(cap_move.sum() / (budget - caps.sum()), 0.0)
     change = fastest
@@ -137,7 +137,7 @@ def advance(
 
 @kernel
 def _cap_system(caps: Floats, free: Mask, budget: int) -> tuple[Floats, Floats]:
-    """The Hessian and minus the gradient of the caps' own barrier. Other caps stay where they are."""
+    """The Hessian and minus the gradient of the free caps' own barrier."""
     system, pull = np.zeros((len(caps), len(caps))), np.zeros(len(caps))
     shared = 1 / (budget - caps.sum())
     for source in range(len(caps)):
@@ -154,7 +154,7 @@ def _inverse_root(
     own: Floats, boxed: bool, inverse_slack: float, root: Floats, pull: Floats
 ) -> None:
     """For one pair, with its level last: the inverse of the Hessian's Cholesky factor, and that
-    times minus the gradient. With no slack to a cap, the level is fixed.
+    times minus the gradient. `inverse_slack` is that to the cap, and 0 fixes the level.
 
     On each cone the Hessian of the units is `a I + b u u'`, whose inverse root is known.
     """

@@ -68,6 +68,8 @@ class Splitting(Solver):
         self._power = np.vecdot(problem.strips, problem.strips) * taps / problem.strips.shape[1]
         self._power[self._power == 0] = self._power.max() or 1.0
         self._patience = 12 + rows // (4 * targets)
+        # A new factorisation costs 20 iterations of one target, and few of many.
+        self._first_step, self._slowing = (55, 1.5) if targets == 1 else (33, 1.2)
 
     def solve(
         self,
@@ -86,7 +88,7 @@ class Splitting(Solver):
             if done >= rebalance_at:
                 anchor = anchor or (start.state[0] if start else self._origin(pins))
                 metric = self._rebalanced(metric, anchor, state)
-                anchor, rebalance_at = state.copy(), 1.5 * done
+                anchor, rebalance_at = state.copy(), self._slowing * done
             count = min(_CHECK_EVERY, limit - done)
             value, point, filters = iterate(
                 count,
@@ -119,7 +121,7 @@ class Splitting(Solver):
     @property
     def _usual_steps(self) -> Floats:
         """Those that suit a fit which leaves about a tenth of the targets' size."""
-        return 55 / (self._power * len(self._gain) ** 0.5)
+        return self._first_step / (self._power * len(self._gain) ** 0.5)
 
     @cached_property
     def _pinned_metric(self) -> _Metric:
@@ -146,7 +148,8 @@ class Splitting(Solver):
         moves = np.stack([primal, dual]).reshape(2, len(metric.steps), -1).sum(axis=-1)
         # A source that stands still follows the average.
         moves += moves.mean(axis=1, keepdims=True) / 2 + 1e-200
-        return self._metric(metric.steps * (1.5 * moves[0] / moves[1]).clip(1e-3, 1e3) ** 0.4)
+        ratio = 1.5 * moves[0] / moves[1]
+        return self._metric(metric.steps * ratio.clip(1e-3, 1e3) ** 0.4)
 
     def _metric(self, steps: Floats) -> _Metric:
         """The system has only to dominate, so a margin on its diagonal makes up for rounding.

@@ -1,5 +1,7 @@
 """The first paper's synthetic data (its Sections III-E and III-F4)."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from pydantic import Field
@@ -18,6 +20,9 @@ class LeaderFollower(Generator):
     Every ordered pair has its own domain, centred on a random point of the unit sphere. Without a
     `domain` in the spec, the filters are those centres and the methods are given no domain.
     `missing` is the chance that a cell is empty.
+
+    A follower sums several leaders, so the leaders are the quietest signals. `equal_power` removes
+    that clue: it scales each signal to unit power, and with it all domains onto that signal.
     """
 
     signals: int = Field(30, ge=2)
@@ -26,6 +31,7 @@ class LeaderFollower(Generator):
     order: int = Field(2, ge=0)
     snr_db: float = Field(20.0, ge=-300)
     missing: float = Field(0.0, ge=0, lt=1)
+    equal_power: bool = False
 
     def check(self, problem: str, domain: DomainSettings | None) -> None:
         if self.leaders >= self.signals:
@@ -42,15 +48,19 @@ class LeaderFollower(Generator):
         if problem == "single":
             _, filters = _draw(rng, settings, (self.leaders, self.signals, taps))
             # One column of domains stands for all targets, as only the target's are ever used.
-            sets, onto_target = _draw(rng, settings, (self.signals, 1, taps))
+            scaled, onto_target = _draw(rng, settings, (self.signals, 1, taps))
             filters[:, followers[0]] = onto_target[leaders, 0]
         else:
-            sets, filters = _draw(rng, settings, (self.signals, self.signals, taps))
+            scaled, filters = _draw(rng, settings, (self.signals, self.signals, taps))
             filters = filters[leaders]
 
         drives = rng.normal(size=(self.samples + self.order, self.leaders))
+        if self.equal_power:
+            drives /= _amplitudes(drives[self.order :])
         delayed = lagged(drives, np.arange(self.order, len(drives)), range(taps))
         values = np.tensordot(delayed, filters, axes=([1, 2], [0, 2]))
+        scales = 1 / _amplitudes(values) if self.equal_power else np.ones(self.signals)
+        values, filters = values * scales, filters * scales[:, None]
         values[:, leaders] = delayed[:, :, 0]
         noise = np.sqrt(np.mean(values**2, axis=0) * 10 ** (-self.snr_db / 10))
         values += noise * rng.normal(size=values.shape)
@@ -63,25 +73,34 @@ class LeaderFollower(Generator):
             links=pd.DataFrame({"source": pairs[0].ravel(), "target": pairs[1].ravel()}),
             leaders=names[leaders].tolist(),
             order=self.order,
-            domain=sets if domain else None,
+            domain=scaled(scales[followers[:1]] if problem == "single" else scales)
+            if domain
+            else None,
             target=str(names[followers[0]]) if problem == "single" else None,
         )
 
 
 def _draw(
     rng: np.random.Generator, settings: DomainSettings, shape: tuple[int, int, int]
-) -> tuple[Domain, Floats]:
-    """Random domains for (sources, targets, taps), and one filter inside each."""
+) -> tuple[Callable[[Floats], Domain], Floats]:
+    """Random domains for (sources, targets, taps), given each target's scale, and a filter in each."""
     center, radius = _directions(rng, shape), settings.radius
     if settings.type == "box":
-        return Box(center - radius, center + radius), center + rng.uniform(-radius, radius, shape)
+        filters = center + rng.uniform(-radius, radius, shape)
+        return lambda by: Box(
+            *((center + side) * by[:, None] for side in (-radius, radius))
+        ), filters
     in_ball = _directions(rng, shape) * rng.uniform(size=(*shape[:2], 1))
     if settings.type == "ball":
-        return Ball(center, radius), center + radius * in_ball
+        return lambda by: Ball(center * by[:, None], radius * by[None]), center + radius * in_ball
     factor = rng.normal(size=(*shape, shape[-1]))
     factor *= radius / np.linalg.norm(factor, 2, axis=(-2, -1), keepdims=True)
-    filters = center + np.einsum("...ij,...j->...i", factor, in_ball)
-    return Ellipsoid(center, factor @ factor.swapaxes(-1, -2)), filters
+    filters, shapes = center + np.einsum("...ij,...j->...i", factor, in_ball), factor @ factor.mT
+    return lambda by: Ellipsoid(center * by[:, None], shapes * by[:, None, None] ** 2), filters
+
+
+def _amplitudes(values: Floats) -> Floats:
+    return np.sqrt(np.mean(values**2, axis=0))
 
 
 def _directions(rng: np.random.Generator, shape: tuple[int, int, int]) -> Floats:
