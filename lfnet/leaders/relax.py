@@ -21,8 +21,8 @@ from lfnet.reading.prepare import as_series
 class Relaxation:
     """A feasible point of (5) or (12), and a proof of how far it is from the optimum.
 
-    `lower_bound` is also a bound on what any set of leaders can reach. `status` is `optimal` if the
-    gap is within `tol`, and otherwise `iteration_limit`, or `feasible` if CVXPY ended short of it.
+    Without `required`, `lower_bound` also bounds what any set of leaders can reach. `status` is
+    `optimal` within `tol`, and otherwise `iteration_limit`, or `feasible` if CVXPY ended short.
     Where the fit is perfect, `participation` and `filters` are those of the analytic centre of all
     perfect fits, which is found when they are first read.
     """
@@ -37,7 +37,7 @@ class Relaxation:
 
     @cached_property
     def _solution(self) -> Solution:
-        return self._relaxer.center(self._root.pins, self._root) or self._root
+        return self._relaxer.centered(self._root)
 
     @cached_property
     def participation(self) -> pd.Series:

@@ -10,7 +10,7 @@ from lfnet.errors import InputError
 from lfnet.network.assemble import DrivenEquation
 from lfnet.network.solvers.problem import NodeProblem
 from lfnet.regression.model import Equation
-from lfnet.series.lagged import lagged, require_rows
+from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
 _FEWEST_ROWS = 4
@@ -123,8 +123,11 @@ class NodeModel:
         values, lags, sources = self.network.series.values, self.network.lags, self.sources
         if links is not None:
             sources = sources[links.repeat(self.widths // len(lags))]
-        terms = lagged(values[:, sources], self.rows, lags).reshape(len(self.rows), -1)
-        return terms, values[:, self.targets][self.rows]
+        own = values.take(sources, axis=1)
+        terms = np.stack(
+            [own[self.rows - lag] for lag in lags], axis=-1
+        )  # by rows, unlike `lagged`
+        return terms.reshape(len(self.rows), -1), values[:, self.targets][self.rows]
 
     def problem(self, bounds: Floats) -> NodeProblem:
         """(7) with one noise bound for each target column.

@@ -29,11 +29,12 @@ def rxn(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """
     for size in _SHRINKING:
         boxed = problem.within(Box(-size, size))
-        root = Relaxer(boxed, options).any_root()
+        relaxer = Relaxer(boxed, options)
+        root = relaxer.any_root()
         if root.objective >= _PERFECT * problem.energy:
             break
     leaders = problem.required + ranking(boxed, root, root.pins.budget)
-    return replace(LeaderSet.rounded(leaders, root), lower_bound=None)  # it bounds another problem
+    return replace(relaxer.rounded(leaders, root), lower_bound=None)  # it bounds another problem
 
 
 def smp(problem: Problem, options: LeaderOptions) -> LeaderSet:

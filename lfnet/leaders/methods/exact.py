@@ -142,5 +142,9 @@ class _BranchAndBound:
             rejected = tuple(problem.others((*node.chosen, *allowed.tolist())))
             goal = Goal(0.01, above=self.cutoff, below=self.cutoff, max_iterations=60)
             pinned = () if problem.skip_links else node.chosen
-            bound = max(bound, self.solver.solve(goal, pinned, rejected).lower_bound)
+            found = self.solver.solve(goal, pinned, rejected)
+            if found.status == "beaten":
+                return np.inf
+            if not pinned or len(problem.targets) == 1:  # see `set_bound`
+                bound = max(bound, found.lower_bound)
         return bound

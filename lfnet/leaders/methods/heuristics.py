@@ -17,8 +17,9 @@ _LOOKAHEAD_GAP = 0.1
 
 def one_shot(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """Solve the relaxation once, and take the sources of highest participation."""
-    root = Relaxer(problem, options).root()
-    return LeaderSet.rounded(_completed(problem, problem.required, root), root)
+    relaxer = Relaxer(problem, options)
+    root = relaxer.root()
+    return relaxer.rounded(_completed(problem, problem.required, root), root)
 
 
 def iterative_rounding(problem: Problem, options: LeaderOptions) -> LeaderSet:
@@ -29,7 +30,7 @@ def iterative_rounding(problem: Problem, options: LeaderOptions) -> LeaderSet:
     while len(pinned) < problem.max_leaders - 1:
         pinned += ranking(problem, solution, 1)
         solution = relaxer.pin(pinned, solution)
-    return LeaderSet.rounded(_completed(problem, pinned, solution), root)
+    return relaxer.rounded(_completed(problem, pinned, solution), root)
 
 
 def rollout(problem: Problem, options: LeaderOptions) -> LeaderSet:
@@ -48,7 +49,7 @@ def rollout(problem: Problem, options: LeaderOptions) -> LeaderSet:
         for source in ranking(problem, parent, len(problem.sources)):
             trial = (*pinned, source)
             solution = relaxer.pin(trial, parent, ahead._replace(above=best))
-            if solution.lower_bound > best:
+            if solution.status == "beaten":
                 continue
             leaders = _completed(problem, trial, solution)
             value = seen.get(leaders) or polished_values(problem, [leaders], best)[0]
@@ -59,7 +60,7 @@ def rollout(problem: Problem, options: LeaderOptions) -> LeaderSet:
         last = [tuple(sorted((*pinned, source))) for source in problem.others(pinned)]
         values = polished_values(problem, last, min(seen.values()))
         seen.setdefault(last[values.argmin()], values.min())
-    return LeaderSet.rounded(min(seen, key=seen.__getitem__), root)
+    return relaxer.rounded(min(seen, key=seen.__getitem__), root)
 
 
 def vote(problem: Problem, options: LeaderOptions, method: Chooser) -> LeaderSet:

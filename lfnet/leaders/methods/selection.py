@@ -7,6 +7,7 @@ from lfnet.leaders.options import SOLVERS, LeaderOptions
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
 from lfnet.leaders.solvers.center import analytic_center
+from lfnet.leaders.solvers.oracle import set_bound
 
 # As a share of the objective with no leaders.
 _NEARLY_PERFECT = 1e-4
@@ -25,12 +26,6 @@ class LeaderSet:
     status: str = "feasible"
     runners_up: tuple[tuple[Leaders, float], ...] = ()
     relaxed: Solution | None = None
-
-    @classmethod
-    def rounded(cls, leaders: Leaders, root: Solution) -> "LeaderSet":
-        """Leaders that a heuristic drew from the relaxation `root`, whose bound they inherit."""
-        status = "iteration_limit" if root.status == "iteration_limit" else "feasible"
-        return cls(leaders, root.lower_bound, status)
 
 
 Chooser = Callable[[Problem, LeaderOptions], LeaderSet]
@@ -52,18 +47,27 @@ class Relaxer:
         return self.solver.solve(self.goal, self.problem.required)
 
     def root(self) -> Solution:
-        root = self.any_root()
-        return self.center(root.pins, root) or root
+        return self.centered(self.any_root())
 
     def pin(self, pinned: Leaders, parent: Solution, goal: Goal | None = None) -> Solution:
-        """With more leaders pinned than `parent` has."""
-        center = self.center(Pins.of(self.problem, pinned, ()), parent)
-        return center or self.solver.solve(goal or self.goal, pinned, start=parent)
+        """With more leaders pinned. After a perfect fit, the centre is sought before any solve."""
+        center = self._center(Pins.of(self.problem, pinned, ()), parent)
+        return center or self.centered(self.solver.solve(goal or self.goal, pinned, start=parent))
 
-    def center(self, pins: Pins, parent: Solution) -> Solution | None:
-        """Pins only shrink the feasible set, so there is none unless `parent` may be perfect."""
-        close = parent.objective <= _NEARLY_PERFECT * self.problem.energy
-        if not (self._centers and close and parent.lower_bound == 0):
-            return None
-        center = analytic_center(self.problem, pins)
-        return center and replace(center, iterations=parent.iterations, state=parent.state)
+    def centered(self, solution: Solution) -> Solution:
+        return self._center(solution.pins, solution) or solution
+
+    def rounded(self, leaders: Leaders, root: Solution) -> LeaderSet:
+        """Leaders drawn from `root`, with the bound that it gives on all sets."""
+        problem, bound = self.problem, root.lower_bound
+        if problem.required and len(problem.targets) > 1:
+            residual = problem.residual(root.filters) * root.pins.open
+            gradient = (problem.matrix @ residual).reshape(problem.taps, -1)
+            bound = set_bound(problem, root.pins, residual, gradient)
+        status = "iteration_limit" if root.status == "iteration_limit" else "feasible"
+        return LeaderSet(leaders, bound, status)
+
+    def _center(self, pins: Pins, near: Solution) -> Solution | None:
+        close = near.objective <= _NEARLY_PERFECT * self.problem.energy and near.lower_bound == 0
+        center = analytic_center(self.problem, pins) if self._centers and close else None
+        return center and replace(center, iterations=near.iterations, state=near.state)

@@ -15,7 +15,8 @@ class Goal(NamedTuple):
 
     tol: once `value - bound <= tol * max(bound, floor)`, where `floor` is a millionth of the
         objective with no leaders, so that a perfect fit can be certified.
-    above: once the bound proves that the optimum is higher than this.
+    above: once it is proven that no set of leaders with these pins is this low. A solver that does
+        so gives the status `beaten`.
     below: once the value is this or lower. It is the paper's rule for its timings.
     max_iterations: in place of the solver's own limit.
     """
@@ -29,7 +30,7 @@ class Goal(NamedTuple):
         """Why to stop here. It is `iteration_limit` if there is no other reason."""
         if value - bound <= self.tol * max(bound, 1e-6 * energy):
             return "optimal"
-        return "feasible" if bound > self.above or value <= self.below else "iteration_limit"
+        return "feasible" if value <= self.below else "iteration_limit"
 
 
 class Pins(NamedTuple):

@@ -4,6 +4,8 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.jit import kernel
+from lfnet.leaders.problem import Problem
+from lfnet.leaders.solvers.base import Pins
 
 
 @kernel
@@ -27,6 +29,20 @@ def lower_bound(
         least -= flat_residual[i] * flat_outputs[i]
         square += flat_residual[i] ** 2
     return bound_from(least, square)
+
+
+def set_bound(problem: Problem, pins: Pins, residual: Floats, gradient: Floats) -> float:
+    """Likewise a bound on every set of leaders that completes the pins.
+
+    The relaxation's optimum is not one. It forces each pinned leader into every open target, but a
+    target that comes to lead is released from them.
+    """
+    costs = _pair_costs(gradient, *problem.packed)[0]
+    least = _cheapest_sources(costs, *pins[:2], pins.budget)[0] - np.vdot(residual, problem.outputs)
+    candidates = problem.own_target[pins.free]
+    forced = costs.reshape(problem.shape[1:])[pins.pinned].sum(axis=0)[candidates[candidates >= 0]]
+    released = np.sort(forced[forced > 0])[::-1][: pins.budget].sum()
+    return bound_from(least - released, np.vdot(residual, residual))
 
 
 @kernel

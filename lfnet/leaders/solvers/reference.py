@@ -8,10 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from lfnet.arrays import Floats
+from lfnet.errors import InputError
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
 from lfnet.leaders.solvers.oracle import lower_bound
 from lfnet.leaders.solvers.splitting_kernels import project, to_filters
+
+_MAX_ENTRIES = 10**7  # of the constraints' matrix
 
 
 class Reference(Solver):
@@ -21,6 +24,11 @@ class Reference(Solver):
         super().__init__(problem)
         center, factor, boxed = self.sets
         (taps, pairs), (_, sources, targets) = center.shape, problem.shape
+        if (entries := (1 + taps) * pairs * len(problem.outputs)) > _MAX_ENTRIES:
+            raise InputError(
+                f"the solver cvxpy needs about {2 * entries / _MAX_ENTRIES:.1f} GB for this "
+                "problem, and the limit is 2 GB; use the solver auto"
+            )
         self._point = cp.Variable((1 + taps, pairs))
         self._least, self._most = cp.Parameter(pairs), cp.Parameter(sources)
         levels, units = self._point[0], self._point[1:]

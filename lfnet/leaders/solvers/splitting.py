@@ -15,7 +15,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 from lfnet.arrays import Floats
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
-from lfnet.leaders.solvers.oracle import lower_bound
+from lfnet.leaders.solvers.oracle import lower_bound, set_bound
 from lfnet.leaders.solvers.splitting_kernels import iterate, mix_taps
 
 _MAX_ITERATIONS = 100_000
@@ -107,6 +107,11 @@ class Splitting(Solver):
             )
             done, bound = done + count, max(bound, found)
             status = goal.status(value, bound, problem.energy)
+            if found > goal.above and (
+                len(pins.open) == 1
+                or set_bound(problem, pins, state.dual, state.gradient) > goal.above
+            ):
+                status = "beaten"
         filters, levels = filters.reshape(problem.shape), point[0].reshape(problem.shape[1:])
         return Solution(
             filters, levels, value, min(bound, value), status, done, pins, (state, metric)
