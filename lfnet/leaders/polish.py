@@ -25,7 +25,9 @@ def polish(problem: Problem, leaders: Leaders) -> tuple[float, Floats]:
     filters = np.zeros(problem.shape)
     chosen = np.array(leaders, dtype=np.intp).reshape(1, -1)
     filters[:, chosen[0]] = _polish(problem, chosen, np.inf, 0)[1]
-    return float(np.square(problem.residual(filters)).sum()) / 2, filters
+    itself = problem.sources[:, None] == problem.targets
+    filters[0] *= np.where(itself, problem.units[:, None], 1.0)
+    return float(np.square(problem.residual(filters)).sum()) / 2, filters / problem.units[:, None]
 
 
 def polished_values(

@@ -16,8 +16,10 @@ from lfnet.series.series import Series
 # Sources, as positions in `Problem.sources`.
 Leaders = tuple[int, ...]
 
-# 2 GB of doubles, for the lagged samples and for the domains.
-MAX_CELLS = 2**28
+# 3 GB of doubles, for all that a method holds at once.
+MAX_CELLS = 3 * 2**27
+# The square of anything smaller loses digits.
+_TINY = 1e-140
 
 
 class PackedSets(NamedTuple):
@@ -41,6 +43,7 @@ class Problem:
     sources, targets: their column numbers in the series, ascending.
     sets: each pair's domain, or None for free filters. A signal's domain onto itself is the single
         filter that copies it.
+    units: (sources,) what each was divided by. It is 1 but for free filters on a tiny source.
     required: sources that must lead.
     skip_links: whether a leader may skip a follower, as in (10), or must reach all, as in (11).
 
@@ -53,6 +56,7 @@ class Problem:
     sources: Ints
     targets: Ints
     sets: FilterSets | None
+    units: Floats
     max_leaders: int
     required: Leaders = ()
     skip_links: bool = False
@@ -78,11 +82,15 @@ class Problem:
                 f"{max_leaders} leaders were asked for, but only {len(sources)} signals can lead; "
                 "lower max_leaders"
             )
-        _check_size(len(series.values), count, len(targets), order + 1)
+        _check_size(len(series.values), count, len(targets) if domain else 0, order + 1)
         pairs = Pairs(count, order + 1, sources, targets)
-        strips, outputs = _samples(series, pairs, intercept)
+        units = np.ones(count) if domain else _units(series.values)
+        strips, outputs = _samples(series, units, pairs, intercept)
+        outputs *= units[targets]
+        if 0 < np.fmax.reduce(np.abs(series.values[:, targets]), axis=None) < _TINY:
+            raise InputError("the values to explain are too small to square; change their units")
         sets = _sets(domain, pairs) if domain else None
-        return cls(strips, outputs, pairs.taps, sources, targets, sets, max_leaders)
+        return cls(strips, outputs, pairs.taps, sources, targets, sets, units[sources], max_leaders)
 
     def within(self, domain: Domain) -> Self:
         """The same problem with another domain, which all pairs share."""
@@ -100,6 +108,7 @@ class Problem:
             sources=self.sources[kept],
             targets=self.targets[[target]],
             sets=self.sets and self.sets.mapped(lambda array: array[kept, target, None]),
+            units=self.units[kept],
             max_leaders=min(self.max_leaders, len(kept)),
             required=tuple(np.flatnonzero(np.isin(kept, self.required)).tolist()),
         )
@@ -163,22 +172,29 @@ def _sets(domain: Domain, pairs: Pairs) -> FilterSets:
     return sets
 
 
-def _check_size(rows: int, signals: int, targets: int, taps: int) -> None:
+def _check_size(rows: int, signals: int, domains: int, taps: int) -> None:
+    """The factors are the copies that a solve holds of the Gram matrix, samples and domains."""
     columns = signals * taps
-    cells = max(min(rows, columns) * columns, columns * taps * targets)
+    cells = columns * ((10 * columns if rows > columns else 4 * rows) + 14 * taps * domains)
     if cells > MAX_CELLS:
         raise InputError(
-            f"{signals} signals at order {taps - 1} need arrays of {cells * 8 / 2**30:.0f} GB, "
-            "and the limit is 2 GB; use fewer signals, a lower order, or the method auto"
+            f"{signals} signals at order {taps - 1} need about {cells * 8 / 2**30:.1f} GB, and the "
+            "limit is 3 GB; use fewer signals, a lower order, or the method auto"
         )
 
 
-def _samples(series: Series, pairs: Pairs, intercept: bool) -> tuple[Floats, Floats]:
+def _units(values: Floats) -> Floats:
+    peaks = np.fmax.reduce(np.abs(values), axis=0)
+    return np.where((peaks > 0) & (peaks < _TINY), peaks, 1.0)
+
+
+def _samples(series: Series, units: Floats, pairs: Pairs, intercept: bool) -> tuple[Floats, Floats]:
     """The strips and the outputs. Long recordings give fewer rows with the same inner products."""
     count, taps = pairs.count, pairs.taps
     rows = usable_rows(series, taps - 1)
     require_rows(rows, 1 + intercept, taps - 1)
-    values = series.values - series.values[rows].mean(axis=0) if intercept else series.values
+    values = series.values if (units == 1).all() else series.values / units
+    values = values - values[rows].mean(axis=0) if intercept else values
     if len(rows) > count * taps:
         columns = np.arange(count)
         products = LaggedProducts(values, rows, taps - 1, centre=intercept).block(columns, columns)

@@ -66,7 +66,7 @@ def grow_greedily(problem: Problem, leaders: Leaders) -> Leaders:
 
 def quietest(problem: Problem, options: LeaderOptions) -> LeaderSet:
     """The sources of least power. It fits nothing, and shows what power alone gives away."""
-    powers = np.square(problem.design).sum(axis=(0, 2))
+    powers = np.square(problem.design).sum(axis=(0, 2)) * problem.units**2
     others = sorted(problem.others(problem.required), key=powers.__getitem__)
     return LeaderSet((*problem.required, *others)[: problem.max_leaders])
 

@@ -26,10 +26,10 @@ def analytic_center(problem: Problem, pins: Pins) -> Solution | None:
     around them, in which case all solvers agree.
     """
     (taps, sources, targets), sets = problem.shape, problem.packed
-    if targets * len(problem.outputs) * sources > MAX_CELLS:
+    if targets * len(problem.outputs) * sources + 40 * sets.center.size > MAX_CELLS:
         raise InputError(
             f"the relaxation fits these {sources} signals perfectly in many ways, and choosing "
-            "among them needs over 2 GB; narrow the domain, or turn off analytic_center"
+            "among them needs over 3 GB; narrow the domain, or turn off analytic_center"
         )
     if not (pins.budget and pins.free.any() and problem.energy):
         return None

@@ -75,7 +75,7 @@ class Hull:
     def full(self) -> bool:
         """Whether more atoms would outgrow the memory allowed. Growing copies the arrays."""
         count = len(self._atoms)
-        return count * (count + len(self.residual) + self._atoms[-1].filters.size) > MAX_CELLS / 3
+        return count * (count + len(self.residual) + self._atoms[-1].filters.size) > MAX_CELLS / 4
 
     def filters(self) -> Floats:
         filters = np.zeros(self._shape)
