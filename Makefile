@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-SPECS := $(filter-out radius,$(basename $(notdir $(wildcard configs/*.yaml))))
+SPECS := $(filter-out radius _%,$(basename $(notdir $(wildcard configs/*.yaml))))
 
 .PHONY: help demo test lint paper paper-quick figures bench
 

@@ -1,10 +1,9 @@
+extends: _one_output
 name: leaders_fig5_table2
 description: "First paper, Figure 5 and Table II: solvers of the relaxation for one output"
-seed: 1
 trials: 10
-problem: single
-data: {generator: leader_follower, signals: 51, leaders: 3, samples: 50, order: 2, snr_db: 20}
-domain: {type: ellipsoid, radius: 0.5}
+data: {signals: 51, leaders: 3, samples: 50}
+domain: {type: ellipsoid}
 methods:
   - {heuristic: relaxation, solver: cvxpy, label: CVX}
   - {heuristic: relaxation, solver: fw, label: FW, stop: &paper {within: 0.05, of: CVX}}

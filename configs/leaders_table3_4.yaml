@@ -1,18 +1,8 @@
+extends: leaders_fig5_table2
 name: leaders_table3_4
 description: "First paper, Tables III and IV: solvers of the coupled relaxation"
-seed: 1
-trials: 10
 problem: shared
-data: {generator: leader_follower, signals: 30, leaders: 2, samples: 30, order: 2, snr_db: 20}
-domain: {type: ellipsoid, radius: 0.5}
-methods:
-  - {heuristic: relaxation, solver: cvxpy, label: CVX}
-  - {heuristic: relaxation, solver: fw, label: FW, stop: &paper {within: 0.05, of: CVX}}
-  - {heuristic: relaxation, solver: fcfw_napg, label: FCFW-NAPG, stop: *paper}
-  - {heuristic: relaxation, solver: fcfw_spg, label: FCFW-SPG, stop: *paper}
-  - {heuristic: relaxation, solver: fcfwt_napg, label: FCFWT-NAPG, stop: *paper}
-  - {heuristic: relaxation, solver: fcfwt_spg, label: FCFWT-SPG, stop: *paper}
-  - {heuristic: relaxation, solver: splitting, label: Splitting, stop: *paper}
+data: {signals: 30, leaders: 2, samples: 30}
 points:
   - {data.signals: 30, data.samples: 30, data.leaders: 2}
   - {data.signals: 50, data.samples: 50, data.leaders: 3}

@@ -39,6 +39,7 @@ _LOOKS = {
     "csmp": Look(_PINK, "^", _LONG_DASH),
     "smp": Look(_ORANGE, "v", ":"),
     "rxn": Look(_BROWN, "X", _DASH_DOT_DOT),
+    "quietest": Look(GREY, "v", ":", hollow=True),
     "swap": Look(_SKY, "P", "--"),
     "exact": Look(_PURPLE, "*", "-"),
     "auto": Look(_WINE, "h", "-"),

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from lfnet.errors import InputError, unknown
 from lfnet.experiments.drawing.looks import looks
+from lfnet.experiments.drawing.matrix import draw_matrix
 from lfnet.experiments.drawing.picture import Picture
 from lfnet.experiments.drawing.subset import NothingToDraw
 from lfnet.experiments.drawing.vocabulary import Vocabulary
@@ -64,43 +65,94 @@ class Graphs(_FirstTrial):
     """The true graph, if it is known, beside each method's.
 
     With several settings, a link's width is the share of them in which it is found. Links
-    found in under half are faint, or left out where they would hide the rest.
+    found in under half are faint, or left out where they would hide the rest. A truth with weak
+    links is also shown as its connectivity matrix.
     """
+
+    matrix: bool = Field(False, description="Draw each method's mean strengths as a matrix.")
+    separate_teams: bool = Field(False, description="The truth is that no link joins two teams.")
 
     @styled()
     def draw(self, results: Results) -> Figure:
         settings, edges = self.settings(results), self.detail(results, "edges")
         nodes = self.detail(results, "nodes").drop_duplicates("node").astype({"node": str})
-        truth = self.optional(results, "truth")
-        title = "Truth (simulated)" if "generator" in results.spec.data else "Truth"
-        panels = {} if truth is None else {title: truth.rename(columns={"weak": "faint"})}
-        for method, count in settings.items():
-            links = _consensus(edges[edges["method"] == method], count)
-            panels[method] = links if truth is None else _judged(links, truth[~truth["weak"]])
-        crowded = any(links["faint"].sum() > _MOST_FAINT_LINKS for links in panels.values())
-        if max(settings.values()) > 1 and crowded:
-            panels = {name: links[~links["faint"]] for name, links in panels.items()}
-        first = next(iter(panels.values()))
-        if nodes["team"].notna().any():  # teammates sit together
-            layout = ring(nodes.sort_values("team", kind="stable")["node"].tolist())
-        else:
-            layout = arrange(nodes["node"].tolist(), first[~first["faint"].astype(bool)])
-        width, height = np.ptp(layout.bounds, axis=0) * _INCHES_A_POINT
-        down = math.ceil(len(panels) / max(int(_PAGE_INCHES // width), 2))
-        across = math.ceil(len(panels) / down)
-        figure = new_figure(across * width, down * (height + 0.3) + 0.4)
-        numbers, team_names = pd.factorize(nodes["team"])
-        colours = np.take(_TEAM_COLOURS, numbers, mode="wrap")
-        teams = dict(zip(nodes["node"][numbers >= 0], colours[numbers >= 0], strict=True))
-        for place, (title, links) in enumerate(panels.items(), 1):
-            axes = figure.add_subplot(down, across, place)
-            draw_graph(axes, links, layout, highlight=teams)
-            axes.set_title(plain(title, 60))
-        key = _key(list(panels.values()), truth is not None, max(settings.values()))
-        for name, colour in zip(team_names, cycle(_TEAM_COLOURS), strict=False):
-            key.append(Line2D([], [], color=colour, marker="o", ls="", label=plain(name, 30)))
-        _legend(figure, key)
-        return figure
+        found = {
+            title: (edges[edges["method"] == method], count)
+            for title, (method, count) in zip(self._titles(results), settings.items(), strict=True)
+        }
+        if self.matrix:
+            return _matrices(found, nodes)
+        truth, panels = self.optional(results, "truth"), {}
+        if truth is not None:
+            title = "Truth (simulated)" if "generator" in results.spec.data else "Truth"
+            panels[title] = truth.rename(columns={"weak": "faint"})
+        elif self.separate_teams:
+            mates = nodes.merge(nodes, on="team").query("node_x < node_y")
+            mates = mates.rename(columns={"node_x": "source", "node_y": "target"})
+            panels["Truth: any link lies within a group"] = mates.assign(
+                directed=False, faint=False
+            )
+        for title, (own, count) in found.items():
+            links = _consensus(own, count)
+            panels[title] = links if truth is None else _judged(links, truth[~truth["weak"]])
+        return _graphs(panels, nodes, truth, max(settings.values()))
+
+    def _titles(self, results: Results) -> list[str]:
+        """Each method with its fitting error, or the median of its settings'."""
+        keys = [*results.axes, "method"]
+        first = self.select(results, [])[keys].merge(results.trials.query("trial == 0"), on=keys)
+        errors = first.reindex(columns=["method", "pfe_percent"]).groupby("method")["pfe_percent"]
+        titles = []
+        for method, count in self.settings(results).items():
+            error, name = errors.median()[method], "median PFE" if count > 1 else "PFE"
+            titles.append(plain(method, 60) + (f"\n{name} {error:.2f}%" if error >= 0 else ""))
+        return titles
+
+
+def _matrices(found: dict[str, tuple[pd.DataFrame, int]], nodes: pd.DataFrame) -> Figure:
+    across = min(len(found), 3)
+    down = math.ceil(len(found) / across)
+    figure = new_figure(4.9 * across, 4.6 * down)
+    for place, (title, (edges, count)) in enumerate(found.items(), 1):
+        axes = figure.add_subplot(down, across, place, title=title)
+        strengths = edges.groupby(["source", "target"])["strength"].sum() / count
+        draw_matrix(axes, strengths, nodes, "Mean strength" if count > 1 else "Strength")
+    return figure
+
+
+def _graphs(
+    panels: dict[str, pd.DataFrame], nodes: pd.DataFrame, truth: pd.DataFrame | None, settings: int
+) -> Figure:
+    if settings > 1 and any(links["faint"].sum() > _MOST_FAINT_LINKS for links in panels.values()):
+        panels = {name: links[~links["faint"]] for name, links in panels.items()}
+    first = next(iter(panels.values()))
+    if nodes["team"].notna().any():  # teammates sit together
+        layout = ring(nodes.sort_values("team", kind="stable")["node"].tolist())
+    else:
+        layout = arrange(nodes["node"].tolist(), first[~first["faint"].astype(bool)])
+    with_matrix = truth is not None and "norm" in truth and bool(truth["weak"].any())
+    width, height = np.ptp(layout.bounds, axis=0) * _INCHES_A_POINT
+    count = len(panels) + with_matrix
+    down = math.ceil(count / max(int(_PAGE_INCHES // width), 2))
+    across = math.ceil(count / down)
+    figure = new_figure(across * width, down * (height + 0.45) + 0.5)
+    cells = [figure.add_subplot(down, across, place + 1) for place in range(count)]
+    if with_matrix:
+        cells[1].set_title("Its connectivity matrix")
+        draw_matrix(
+            cells.pop(1), first.set_index(["source", "target"])["norm"], nodes, "Filter's norm"
+        )
+    numbers, team_names = pd.factorize(nodes["team"])
+    colours = np.take(_TEAM_COLOURS, numbers, mode="wrap")
+    teams = dict(zip(nodes["node"][numbers >= 0], colours[numbers >= 0], strict=True))
+    for axes, (title, links) in zip(cells, panels.items(), strict=True):
+        draw_graph(axes, links, layout, highlight=teams)
+        axes.set_title(title)
+    key = _key(list(panels.values()), truth is not None, settings)
+    for name, colour in zip(team_names, cycle(_TEAM_COLOURS), strict=False):
+        key.append(Line2D([], [], color=colour, marker="o", ls="", label=plain(name, 30)))
+    _legend(figure, key)
+    return figure
 
 
 def _consensus(edges: pd.DataFrame, settings: int) -> pd.DataFrame:
@@ -135,7 +187,8 @@ def _key(panels: list[pd.DataFrame], judged: bool, settings: int) -> list[Line2D
 
 def _legend(figure: Figure, handles: list[Line2D]) -> None:
     if handles:
-        columns = len(handles) if len(handles) <= 5 else math.ceil(len(handles) / 2)
+        inches = 0.7 + 0.07 * max(len(str(handle.get_label())) for handle in handles)
+        columns = math.ceil(len(handles) / math.ceil(len(handles) * inches / figure.get_figwidth()))
         legend = figure.legend(handles=handles, loc="outside lower center", ncols=columns)
         for line in legend.get_lines():
             line.set_alpha(1)

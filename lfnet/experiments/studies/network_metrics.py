@@ -7,6 +7,7 @@ import pandas as pd
 
 from lfnet.arrays import Floats
 from lfnet.network.result import NetworkEstimate
+from lfnet.series.lagged import usable_rows
 from lfnet.series.series import Series
 
 Metrics = dict[str, float | None]
@@ -35,13 +36,18 @@ def link_metrics(found: Iterable[tuple[str, str]], true: Iterable[tuple[str, str
 
 
 def fitting_error(estimate: NetworkEstimate, series: Series) -> float | None:
-    """The paper's PFE: the largest residual, as a percentage of the largest value."""
+    """The paper's PFE: the largest residual, as a percentage of the largest value.
+
+    The rows that lack a full past were fitted for no node, not even for one without parents.
+    """
     model = estimate.model
     sampled = model.sampling.apply(series)
     intercepts = [equation.intercept for equation in model.equations]
     predicted = model.predict(sampled) - intercepts + estimate.inputs.to_numpy()
-    worst = np.nanmax(np.abs(sampled.values - predicted))
-    return _ratio(100 * worst, np.nanmax(np.abs(sampled.values)))
+    misses = np.abs(sampled.values - predicted)[usable_rows(sampled, estimate.order)]
+    if np.isnan(misses).all():
+        return None
+    return _ratio(100 * np.nanmax(misses), np.nanmax(np.abs(sampled.values)))
 
 
 def event_metrics(events: pd.DataFrame, true_inputs: Floats, series: Series) -> Metrics:

@@ -4,9 +4,6 @@ Both iterates start feasible and stay so. The gap that ends a loop is recomputed
 the whole problem, so it rests neither on the Newton steps nor on the choice of a working set.
 """
 
-from pathlib import Path
-from zlib import crc32
-
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
@@ -22,10 +19,6 @@ MAX_ITERATIONS = 100
 _ROUGH_ITERATIONS = 5
 _UNDER_PRESSURE = 0.5
 _PASSES = 6  # on a working set, before the whole problem is solved
-
-# numba's cache misses edits to the kernels that these ones call in other files. A default
-# argument is part of its key, so they take a checksum of those files as one.
-_SOURCES = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def solve(
@@ -47,13 +40,7 @@ def solve(
 
 @kernel
 def _refine(
-    problem: NodeProblem,
-    weights: Weights,
-    tol: float,
-    limit: int,
-    links: Mask,
-    guess: NodeSolution,
-    _sources: int = _SOURCES,
+    problem: NodeProblem, weights: Weights, tol: float, limit: int, links: Mask, guess: NodeSolution
 ) -> NodeSolution:
     """Solve on a working set, and widen it until the answer holds for the whole problem."""
     rows = np.zeros(len(problem.bound), np.bool_)
@@ -71,9 +58,7 @@ def _refine(
 
 
 @kernel
-def _follow_path(
-    problem: NodeProblem, weights: Weights, tol: float, limit: int, _sources: int = _SOURCES
-) -> NodeSolution:
+def _follow_path(problem: NodeProblem, weights: Weights, tol: float, limit: int) -> NodeSolution:
     """Mehrotra's predictor and corrector, for at most `limit` iterations."""
     cones, slack, dual, cost = _start(problem, weights)
     room = np.empty_like(problem.regressors)

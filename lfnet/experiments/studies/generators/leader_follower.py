@@ -8,6 +8,7 @@ from pydantic import Field
 
 from lfnet.arrays import Floats
 from lfnet.errors import InputError
+from lfnet.experiments.studies.generators.sparse_network import filter_list
 from lfnet.experiments.study import DomainSettings, Generator, Sample
 from lfnet.leaders.domains import Ball, Box, Domain, Ellipsoid
 from lfnet.series.lagged import lagged
@@ -68,9 +69,11 @@ class LeaderFollower(Generator):
 
         names = np.array([f"y{number}" for number in range(self.signals)])
         pairs = np.meshgrid(names[leaders], names[np.sort(followers)], indexing="ij")
+        links = pd.DataFrame({"source": pairs[0].ravel(), "target": pairs[1].ravel()})
         return Sample(
             series=Series.of(values, tuple(names.tolist())),
-            links=pd.DataFrame({"source": pairs[0].ravel(), "target": pairs[1].ravel()}),
+            links=links,
+            filters=filter_list(filters[:, np.sort(followers)].reshape(-1, taps), links, 0),
             leaders=names[leaders].tolist(),
             order=self.order,
             domain=scaled(scales[followers[:1]] if problem == "single" else scales)

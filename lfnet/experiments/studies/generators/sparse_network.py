@@ -52,11 +52,16 @@ class SparseNetwork(Generator):
         values = respond(filters, drive)
         values += self.noise * values.std(axis=0) * rng.normal(size=values.shape)
         names = [f"x{number + 1}" for number in range(self.nodes)]
+        norms = np.linalg.norm(filters, axis=0)
         return Sample(
             series=Series.of(values, tuple(names)),
-            links=link_list(strong, names),
+            links=link_list(strong, names).assign(norm=norms[strong]),
+            filters=filter_list(filters[:, strong | weak].T, link_list(strong | weak, names), 1),
             order=self.order,
-            extras={"inputs": inputs, "weak_links": link_list(weak, names)},
+            extras={
+                "inputs": inputs,
+                "weak_links": link_list(weak, names).assign(norm=norms[weak]),
+            },
         )
 
     def _graph(self, rng: np.random.Generator) -> Mask:
@@ -102,6 +107,14 @@ def respond(filters: Floats, drive: Floats) -> Floats:
 def link_list(linked: Mask, names: list[str]) -> pd.DataFrame:
     """`source` and `target` of each entry of a (sources, targets) mask."""
     return pd.DataFrame(np.array(names)[np.argwhere(linked)], columns=["source", "target"])
+
+
+def filter_list(taps: Floats, links: pd.DataFrame, first_lag: int) -> pd.DataFrame:
+    """`Sample.filters`, from the taps (links, lags) of these links."""
+    count = taps.shape[1]
+    ends = {end: links[end].to_numpy().repeat(count) for end in ("source", "target")}
+    lags = first_lag + np.arange(taps.size) % count
+    return pd.DataFrame({**ends, "lag": lags, "coefficient": taps.ravel()})
 
 
 def _pole_radius(filters: Floats) -> float:
