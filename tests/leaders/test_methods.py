@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lfnet
-from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
-from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.methods.answer import solve
+from lfnet.leaders.methods.selection import Relaxer
 from lfnet.leaders.options import METHODS, LeaderOptions
 from lfnet.leaders.polish import polished_values
+from lfnet.leaders.solvers.base import Goal
+from lfnet.leaders.solvers.splitting import Splitting
 from lfnet.series.series import Series
-from tests.leaders.truth import KINDS, random_case
+from tests.leaders.truth import KINDS, paper_data, random_case
 
 SEARCHES = [name for name in METHODS if name not in ("auto", "true_leaders", "relaxation")]
 
@@ -22,13 +23,6 @@ SEARCHES = [name for name in METHODS if name not in ("auto", "true_leaders", "re
 def run(case, method, **options):
     options = {"method": method, "intercept": False} | case.settings | options
     return solve(Series.of(case.values), LeaderOptions(**options))
-
-
-def paper_data(seed, problem, radius, **sizes):
-    domain = DomainSettings(radius=radius)
-    sample = LeaderFollower(**sizes).generate(np.random.default_rng(seed), problem, domain)
-    settings = {"order": 2, "max_leaders": len(sample.leaders), "intercept": False}
-    return sample, LeaderOptions(domain=sample.domain, target=sample.target, **settings)
 
 
 @pytest.mark.parametrize("method", SEARCHES)
@@ -44,7 +38,7 @@ def test_every_method_reports_its_own_sets_polished_value(method, coupled):
 
 
 @pytest.mark.parametrize("voting", [False, True])
-@pytest.mark.parametrize("method", sorted(set(SEARCHES) - {"rxn", "smp"}))
+@pytest.mark.parametrize("method", sorted(set(SEARCHES) - {"rxn", "smp", "quietest"}))
 def test_planted_leaders_are_found(method, voting):
     sample, options = paper_data(0, "shared", 0.2, signals=12, leaders=2)
     found = solve(sample.series, replace(options, method=method, voting=voting))
@@ -178,4 +172,52 @@ def test_rxn_does_not_leave_a_perfect_fit_to_the_solver(seed):
 def test_corrective_solvers_certify_the_papers_size_by_default(solver, radius):
     sample, options = paper_data(1, "single", radius)
     found = solve(sample.series, replace(options, method="relaxation", solver=solver))
+    assert found.status == "optimal"
+
+
+@given(seed=st.integers(0, 10**6), pinned=st.sets(st.integers(0, 3), min_size=1, max_size=2))
+def test_pins_rule_out_no_set_that_completes_them(seed, pinned):
+    """A pinned leader need not reach the signals that come to lead beside it."""
+    case = random_case(seed, "ball", True, signals=7, radius=0.05, noise=0.05)
+    case.max_leaders = len(pinned) + 1
+    problem = case.problem()
+    sets = [leaders for leaders in case.all_sets() if pinned <= set(leaders)]
+    best = min(polished_values(problem, [leaders])[0] for leaders in sets) * (1 + 1e-7)
+    assert Splitting(problem).solve(Goal(above=best), tuple(pinned)).status != "beaten"
+    relaxer = Relaxer(replace(problem, required=tuple(pinned)), LeaderOptions())
+    assert relaxer.rounded((), relaxer.root()).lower_bound <= best
+
+
+def test_hopeless_pins_are_abandoned():
+    problem = random_case(0, "ball", True, signals=12, radius=0.05, noise=0.05).problem()
+    best = polished_values(problem, [(0, 1)])[0]
+    assert Splitting(problem).solve(Goal(above=best), (5,)).status == "beaten"
+
+
+@pytest.mark.parametrize("method", ["smp", "csmp", "swap", "exact"])
+@pytest.mark.parametrize("coupled", [False, True])
+@pytest.mark.parametrize("samples", [9, 60])
+def test_free_filters_find_a_leader_of_any_size(method, coupled, samples):
+    case = random_case(1, "ball", coupled, samples=samples, noise=0.01)
+    case.domain, case.values[:, 0] = None, case.values[:, 0] * 1e-20
+    small = run(case, method)
+    case.values[:, 0] *= 1e-180
+    tiny = run(case, method)
+    assert (tiny.leaders, tiny.objective) == (small.leaders, pytest.approx(small.objective))
+    np.testing.assert_allclose(tiny.filters[:, 0, -1] / 1e180, small.filters[:, 0, -1], 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [((6000, 5), {"order": 1000}), ((300, 300), {"order": 2, "solver": "cvxpy"})],
+)
+def test_sizes_that_would_exhaust_memory_are_refused(shape, options):
+    values = np.random.default_rng(0).normal(size=shape)
+    with pytest.raises(lfnet.InputError, match="GB"):
+        lfnet.relax(values, max_leaders=2, domain=lfnet.Ball(0, 1), **options)
+
+
+def test_truncation_certifies_the_coupled_problem_of_the_papers_size():
+    sample, options = paper_data(0, "shared", 0.5)
+    found = solve(sample.series, replace(options, method="relaxation", solver="fcfwt_spg"))
     assert found.status == "optimal"

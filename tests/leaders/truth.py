@@ -7,6 +7,8 @@ import cvxpy as cp
 import numpy as np
 
 from lfnet import Ball, Box, Ellipsoid, per_pair
+from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
+from lfnet.experiments.study import DomainSettings
 from lfnet.leaders.methods.answer import pose
 from lfnet.leaders.options import LeaderOptions
 from lfnet.series.series import Series
@@ -95,6 +97,13 @@ class Case:
     def all_sets(self):
         sizes = range(self.max_leaders + 1)
         return [leaders for size in sizes for leaders in combinations(self.sources, size)]
+
+
+def paper_data(seed, problem, radius, **sizes):
+    domain = DomainSettings(radius=radius)
+    sample = LeaderFollower(**sizes).generate(np.random.default_rng(seed), problem, domain)
+    settings = {"order": 2, "max_leaders": len(sample.leaders), "intercept": False}
+    return sample, LeaderOptions(domain=sample.domain, target=sample.target, **settings)
 
 
 def random_case(seed, kind, coupled, *, signals=5, samples=14, order=1, radius=0.4, noise=0.3):

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
@@ -223,3 +225,48 @@ def test_bad_options(options, message):
 def test_the_reference_solver_settles_quietly_under_a_bound_above_the_signal(seed):
     estimate = fit(planted(seed, noise=0.05).series, solver="cvxpy", noise_bound=1000)
     assert estimate.status == "converged" and estimate.edges.empty
+
+
+@pytest.mark.parametrize("prune", [False, True])
+def test_a_table_with_many_optimal_inputs_gives_one_graph(prune):
+    table = pd.read_csv(Path(__file__).with_name("solvers_disagree.csv"))
+    ours, theirs = (fit(table, solver=solver, prune=prune) for solver in ("auto", "cvxpy"))
+    assert pairs(ours.edges) == pairs(theirs.edges)
+    assert ours.events["time"].tolist() == theirs.events["time"].tolist()
+
+
+def raw_regression(table, target):
+    others = table.drop(columns=target)
+    terms = pd.concat([others[name].shift(lag) for name in others for lag in (1, 2)], axis=1)
+    return terms[2:].to_numpy(), table[target][2:].to_numpy()
+
+
+@pytest.mark.parametrize("penalty", [0.3, "paper"])
+@pytest.mark.parametrize(("rows", "bound"), [(40, 0.5), (6, 0.05), (40, 50.0)])
+def test_without_standardising_the_problem_is_7_as_printed(penalty, rows, bound):
+    table = delayed_pair(0, rows, level=2.0, noise=0.5) * [0.5, 4, 2]
+    settings = {"standardize": False, "prune": False, "noise_bound": bound}
+    estimate = fit(table, "group_lasso", jump_penalty=penalty, **settings)
+    terms, target = raw_regression(table, "b")
+    taps, level = cp.Variable(4), cp.Variable(len(target))
+    if penalty == "paper":
+        misfit = cp.norm_inf(terms @ taps - target)
+        if cp.Problem(cp.Minimize(misfit)).solve(cp.CLARABEL) <= bound:
+            cp.Problem(cp.Minimize(cp.norm(taps)), [misfit <= bound]).solve(cp.CLARABEL)
+        penalty = np.linalg.norm(taps.value) / np.abs(np.diff(target)).sum()
+    cost = cp.norm(taps[:2]) + cp.norm(taps[2:]) + penalty * cp.norm1(cp.diff(level))
+    within = cp.abs(terms @ taps + level - target) <= bound
+    optimum = cp.Problem(cp.Minimize(cost), [within]).solve(cp.CLARABEL)
+    filters = estimate.filters.query("target == 'b'").groupby("source")["coefficient"]
+    ours = filters.agg(np.linalg.norm).sum() + penalty * estimate.inputs["b"].diff().abs().sum()
+    assert ours == pytest.approx(optimum, rel=1e-3, abs=1e-6)
+
+
+@pytest.mark.parametrize("method", ALL)
+def test_a_tiny_source_changes_no_link(method):
+    assert pairs(fit(delayed_pair(0) * [1e-200, 1, 1], method).edges) == {("a", "b")}
+
+
+def test_sizes_that_would_exhaust_memory_are_refused():
+    with pytest.raises(InputError, match="GB a core"):
+        fit(np.random.default_rng(0).normal(size=(30, 5000)))

@@ -10,6 +10,7 @@ from lfnet.network.options import SOLVERS
 from lfnet.network.solvers import interior
 from lfnet.network.solvers.certificate import certify
 from lfnet.network.solvers.problem import NodeProblem, Weights
+from lfnet.network.solvers.sparsest import sparsest_input
 
 TOL = 1e-6
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
@@ -120,3 +121,16 @@ def test_at_the_iteration_limit_the_gap_is_true(monkeypatch):
     solution = interior.solve(problem, weights, TOL)
     assert solution.gap > TOL
     assert solution.lower_bound < as_printed(*case, weights) < solution.objective
+
+
+@given(seed=st.integers(0, 10**6), bound=st.sampled_from([0.05, 0.5, 9]), runs=st.integers(1, 3))
+def test_the_input_chosen_among_ties_is_optimal_and_the_same_from_both_solvers(seed, bound, runs):
+    problem = NodeProblem.of(*random_case(seed, bound, runs=runs))
+    costs = np.random.default_rng(seed).choice([0.2, 0.5], len(problem.changes))
+    weights = Weights(np.ones(len(problem.widths)), costs)
+    ours, theirs = (
+        sparsest_input(problem, weights, SOLVERS[name].load()(problem, weights, 1e-9, None))
+        for name in ("auto", "cvxpy")
+    )
+    assert ours.gap <= TOL
+    np.testing.assert_allclose(ours.steps, theirs.steps, atol=2e-3)

@@ -41,11 +41,11 @@ def analytic_center(problem: Problem, pins: Pins) -> Solution | None:
     for step in range(_MAX_STEPS):
         to_filters(point, sets.center, sets.factor, filters)
         move, cap_move, dual, gradient = newton_step(
-            point, caps, filters, design, outputs, *sets, *pins
+            point, caps, filters, design, outputs, *sets, *pins[:3], pins.budget
         )
         if lower_bound(dual, gradient, outputs, *sets, *pins[:2], pins.budget) > _PERFECT:
             return None
-        if advance(point, caps, move, cap_move, sets.boxed, *pins) < _SETTLED:
+        if advance(point, caps, move, cap_move, sets.boxed, *pins[:3], pins.budget) < _SETTLED:
             to_filters(point, sets.center, sets.factor, filters)
             filters, levels = filters.reshape(problem.shape), point[0].reshape(sources, targets)
             value = float(np.square(problem.residual(filters) * pins.open).sum()) / 2

@@ -137,7 +137,7 @@ class _ActiveSet:
 
     def replace(self, dropped: int, moved: int) -> None:
         """The atom `moved` has taken the place of `dropped`."""
-        for place in np.flatnonzero(self._used[: self._count] == dropped):
+        for place in np.flatnonzero(self._used[: self._count] == dropped).tolist():
             self._count = remove(place, self._used, self._count, self._triangle)
         self._used[self._used == moved] = dropped
 

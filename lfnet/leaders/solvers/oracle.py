@@ -42,7 +42,7 @@ def set_bound(problem: Problem, pins: Pins, residual: Floats, gradient: Floats) 
     candidates = problem.own_target[pins.free]
     forced = costs.reshape(problem.shape[1:])[pins.pinned].sum(axis=0)[candidates[candidates >= 0]]
     released = np.sort(forced[forced > 0])[::-1][: pins.budget].sum()
-    return bound_from(least - released, np.vdot(residual, residual))
+    return bound_from(least - released, float(np.vdot(residual, residual)))
 
 
 @kernel

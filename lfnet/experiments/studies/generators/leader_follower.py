@@ -59,7 +59,7 @@ class LeaderFollower(Generator):
         if self.equal_power:
             drives /= _amplitudes(drives[self.order :])
         delayed = lagged(drives, np.arange(self.order, len(drives)), range(taps))
-        values = np.tensordot(delayed, filters, axes=([1, 2], [0, 2]))
+        values: Floats = np.tensordot(delayed, filters, axes=([1, 2], [0, 2]))
         scales = 1 / _amplitudes(values) if self.equal_power else np.ones(self.signals)
         values, filters = values * scales, filters * scales[:, None]
         values[:, leaders] = delayed[:, :, 0]
@@ -86,7 +86,7 @@ class LeaderFollower(Generator):
 def _draw(
     rng: np.random.Generator, settings: DomainSettings, shape: tuple[int, int, int]
 ) -> tuple[Callable[[Floats], Domain], Floats]:
-    """Random domains for (sources, targets, taps), given each target's scale, and a filter in each."""
+    """Random domains (sources, targets, taps), given each target's scale, and a filter in each."""
     center, radius = _directions(rng, shape), settings.radius
     if settings.type == "box":
         filters = center + rng.uniform(-radius, radius, shape)

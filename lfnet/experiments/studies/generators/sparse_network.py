@@ -52,15 +52,14 @@ class SparseNetwork(Generator):
         values = respond(filters, drive)
         values += self.noise * values.std(axis=0) * rng.normal(size=values.shape)
         names = [f"x{number + 1}" for number in range(self.nodes)]
-        norms = np.linalg.norm(filters, axis=0)
         return Sample(
             series=Series.of(values, tuple(names)),
-            links=link_list(strong, names).assign(norm=norms[strong]),
+            links=link_list(strong, names),
             filters=filter_list(filters[:, strong | weak].T, link_list(strong | weak, names), 1),
             order=self.order,
             extras={
                 "inputs": inputs,
-                "weak_links": link_list(weak, names).assign(norm=norms[weak]),
+                "weak_links": link_list(weak, names),
             },
         )
 
