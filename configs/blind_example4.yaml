@@ -7,7 +7,7 @@ methods:
 sweep:
   methods.same_time: [false, true]
   methods.order: [1, 2, 3]
-  methods.noise_bound: [null, 0.0025, 0.005, 0.01]
+  methods.noise_bound: [null, 0.005, 0.01]
 quick:
   sweep: {methods.same_time: [true], methods.order: [1], methods.noise_bound: [0.01]}
 figures:

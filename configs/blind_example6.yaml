@@ -19,9 +19,8 @@ quick:
 figures:
   - kind: graphs
     name: figure9
-    where: &usual {methods.standardize: true, methods.jump_penalty: 0.5}
+    where: {methods.standardize: true, methods.jump_penalty: 0.5}
     separate_teams: true
     caption: Colours are the two groups of genes
-  - {kind: events, name: events, where: *usual, only: [Algorithm 2 unpruned]}
 tables:
   - {name: split, columns: method, value: links_across_teams, bold: false}

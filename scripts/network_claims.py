@@ -1,8 +1,25 @@
-"""The second paper's claims about currencies. Each gives a truth value for every setting."""
+"""What the second paper's claims need beyond a metric."""
 
 import pandas as pd
 
 EVENT_DAYS = 3
+
+# The points of configs/_lambda_grid.yaml, by their row in a table.
+LAMBDAS = {
+    "Raw, the paper's rule": {"standardize": False, "jump_penalty": "paper"},
+    "Raw, 0.5": {"standardize": False, "jump_penalty": 0.5},
+    "Raw, 50": {"standardize": False, "jump_penalty": 50},
+    "Standardised, the paper's rule": {"standardize": True, "jump_penalty": "paper"},
+    "Standardised, 0.1": {"standardize": True, "jump_penalty": 0.1},
+    "Standardised, 0.5": {"standardize": True, "jump_penalty": 0.5},
+    "Standardised, 2.5": {"standardize": True, "jump_penalty": 2.5},
+}
+USUAL = LAMBDAS["Standardised, 0.5"]
+
+
+def beside_cols(run, metric, **where):
+    """`paired`, averaged over the noise bounds. COLS has none, so each of its fits counts once."""
+    return run.paired(metric, **where).groupby([run.key("same_time"), run.key("order")]).mean()
 
 
 def _by_setting(run, detail, holds, method, **where):

@@ -7,7 +7,7 @@ Each `docs/templates/PAGE.md.j2` becomes `docs/PAGE.md`. A template can use:
     run(SPEC)       a `Run`: the summary, trials, details and tables of results/SPEC
     csv(PATH)       any other CSV file under results/
     machine()       the date, hardware and versions of the benchmarks
-    share(HOLDS)    in how many cases a claim holds, and the verdict in words
+    verdicts        the module scripts/verdicts.py
     claims(NAME)    the module scripts/NAME.py, for what is too long for a template
 
 and the filters `number` (significant digits), `percent` and `count` ("3 of 18", from booleans).
@@ -21,6 +21,7 @@ from pathlib import Path
 
 import jinja2
 import pandas as pd
+import verdicts
 
 from lfnet.errors import InputError
 from lfnet.experiments.results.reader import open_results
@@ -41,11 +42,13 @@ class Run:
         self.trial_count = self.trials["trial"].nunique()
         self.hardware = self.results.run.hardware
 
+    def key(self, name):
+        return {key.rpartition(".")[2]: key for key in self.results.axes}[name]
+
     def pick(self, table, method=None, **where):
         """The rows of `table` for one method and these values of swept keys."""
-        keys = {key.rpartition(".")[2]: key for key in self.results.axes}
         for name, value in where.items():
-            table = table[table[keys[name]] == value]
+            table = table[table[self.key(name)].isin([value, str(value), json.dumps(value)])]
         return table if method is None else table[table["method"] == method]
 
     def mean(self, metric, method, **where):
@@ -58,6 +61,16 @@ class Run:
     def each(self, metric, method, **where):
         """A value for each setting and trial, in an order that all methods share."""
         return self.pick(self.trials, method, **where)[metric].reset_index(drop=True)
+
+    def paired(self, metric, **where):
+        """A column for each method, and a row for each setting and trial."""
+        rows = self.pick(self.trials, **where).set_index([*self.results.axes, "trial", "method"])
+        return rows[metric].unstack("method")
+
+    def along(self, name, metric):
+        """`paired` at each value of a swept key."""
+        values = self.trials[self.key(name)].unique().tolist()
+        return {value: self.paired(metric, **{name: value}) for value in values}
 
     def curves(self, metric, along=None):
         """The means, with a column for each method and a row for each value of a swept key."""
@@ -73,12 +86,6 @@ def count(holds):
     return f"{sum(holds)} of {len(holds)}"
 
 
-def share(holds):
-    mean = holds.mean()
-    verdict = "reproduced" if mean >= 0.75 else "partly" if mean >= 0.25 else "**not reproduced**"
-    return f"{count(holds)}: {verdict}"
-
-
 def environment(results):
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ROOT / "docs" / "templates"),
@@ -91,7 +98,7 @@ def environment(results):
         run=lambda spec: Run(results / spec),
         csv=lambda path: pd.read_csv(results / path),
         machine=lambda: json.loads((results / "benchmarks" / "machine.json").read_bytes()),
-        share=share,
+        verdicts=verdicts,
         claims=import_module,
     )
     pages.filters.update(

@@ -14,7 +14,7 @@ from lfnet.network.solvers.problem import NEGLIGIBLE, NodeProblem, NodeSolver, W
 from lfnet.regression.blocks import solve_normal
 
 _MEDIAN_TO_SIGMA = 1.4826
-_EXACT_FIT = 1e-6
+_EXACT_FIT, _DEPENDENT = 1e-6, 1e-10
 _LONG = 500  # steps
 _JUMP = 6  # medians, or four standard deviations
 _MOST_TRIMS = 10
@@ -68,8 +68,11 @@ def extremes(node: NodeModel, bounds: Floats) -> tuple[float, float]:
 
 def _least_filters(terms: Floats, target: Floats, bound: float) -> Floats:
     """(8): the least filters that fit within the bound, or else those of the least misfit."""
-    sides, limits = np.vstack([terms, -terms]), np.r_[target, -target]
-    last = np.eye(terms.shape[1] + 1)[-1]
+    # Both solves use the singular vectors, since smooth signals make the terms nearly dependent.
+    basis, sizes, axes = np.linalg.svd(terms, full_matrices=False)
+    rank = (sizes > _DEPENDENT * sizes.max(initial=0)).sum()
+    sides, limits = np.vstack([basis, -basis])[:, :rank], np.r_[target, -target]
+    last = np.eye(rank + 1)[-1]
     closest = linprog(last, np.c_[sides, -np.ones(len(sides))], limits, bounds=(None, None))
     if not closest.success:
         raise InputError(
@@ -78,11 +81,11 @@ def _least_filters(terms: Floats, target: Floats, bound: float) -> Floats:
         )
     misfit = (sides @ closest.x[:-1] - limits).max()
     if misfit > bound + _EXACT_FIT:
-        return closest.x[:-1]
+        return closest.x[:-1] / sizes[:rank] @ axes[:rank]
     # Lawson and Hanson's reduction of the nearest point of a polyhedron to NNLS.
-    system = -np.c_[sides, limits + max(bound, misfit) + _EXACT_FIT].T
+    system = -np.c_[sides * sizes[:rank], limits + max(bound, misfit) + _EXACT_FIT].T
     residual = system @ nnls(system, last, maxiter=30 * len(sides))[0] - last
-    return -residual[:-1] / residual[-1]
+    return -residual[:-1] / residual[-1] @ axes[:rank]
 
 
 def paper_penalty(costs: Sequence[tuple[float, float]]) -> float:
