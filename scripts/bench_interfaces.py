@@ -30,7 +30,7 @@ from lfnet.network import options as network
 # (signals, samples, leaders)
 LEADER_SIZES = {"small": (10, 30, 2), "paper": (30, 30, 4), "large": (300, 300, 4)}
 NETWORK_SIZES = {"small": (5, 50), "paper": (22, 250), "large": (220, 2500)}
-LIMIT = 30.0
+LIMIT, METHOD_LIMIT = 30.0, 600.0
 SKIPPED = np.nan, np.nan
 COMMAND = [sys.executable, "-m", "lfnet"]
 
@@ -117,8 +117,12 @@ def costs(python=SKIPPED, command=SKIPPED):
 
 def both_ways(model, file, settings, limit=LIMIT):
     python = in_python("fit", model, file, settings, limit=limit)
-    command = SKIPPED if np.isnan(python[0]) else on_command_line(model, file, settings, limit)
+    command = on_command_line(model, file, settings, 2 * limit) if python[0] < LIMIT else SKIPPED
     return costs(python, command)
+
+
+def _limit(settings):
+    return METHOD_LIMIT if settings.get("solver", "splitting") == "splitting" else LIMIT
 
 
 def method_rows(folder, seed):
@@ -126,7 +130,11 @@ def method_rows(folder, seed):
     for size, (signals, samples, leaders) in LEADER_SIZES.items():
         file, domain, follower = leader_files(folder, seed, signals, samples, leaders)
         told = {"order": 2, "max_leaders": leaders, "domain": domain}
-        rounded = [name for name in METHODS if name not in ("auto", "true_leaders", "relaxation")]
+        rounded = [
+            name
+            for name in METHODS
+            if name not in ("auto", "true_leaders", "relaxation", "quietest")
+        ]
         cases = {name: told | {"method": name} for name in rounded} | {
             f"relaxation, {name}": told | {"method": "relaxation", "solver": name, "tol": 0.05}
             for name in SOLVERS
@@ -134,7 +142,7 @@ def method_rows(folder, seed):
         }
         for problem, target in ("one output", follower), ("coupled", None):
             for name, settings in ({"auto": {}} | cases).items():
-                row = both_ways("leaders", file, settings | {"target": target})
+                row = both_ways("leaders", file, settings | {"target": target}, _limit(settings))
                 yield {"problem": problem, "method": name, "size": size} | row
     for size, (nodes, samples) in NETWORK_SIZES.items():
         file = network_file(folder, seed, nodes, samples)
@@ -142,7 +150,10 @@ def method_rows(folder, seed):
         cases["reweighted, cvxpy"] = cases["reweighted"] | {"solver": "cvxpy"}
         for name, settings in cases.items():
             row = both_ways(
-                "network", file, {key: value for key, value in settings.items() if value}
+                "network",
+                file,
+                {key: value for key, value in settings.items() if value},
+                _limit(settings),
             )
             yield {"problem": "network", "method": name, "size": size} | row
 

@@ -1,6 +1,6 @@
 """Time the leader solvers beside Clarabel, ECOS and SCS through CVXPY, and `exact` beside SCIP.
 
-    python scripts/bench_leaders.py [relax] [awkward] [rollout] [exact]
+    python scripts/bench_leaders.py [relax] [awkward] [rollout] [corrective] [exact]
 
 lfnet is timed through its public functions, and must certify its gap. A rival needs no
 certificate: it is run at ever tighter tolerances, in several formulations, and is credited with
@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 import cvxpy as cp
 import numpy as np
+import pandas as pd
 import pyscipopt as scip
 from measuring import command_line, cpu_time, record
 from threadpoolctl import threadpool_limits
@@ -112,9 +113,10 @@ def race_relaxation(name, cases, tol):
     """The first problem picks the best rival and its runner-up, which alone run the others."""
     ours, theirs, certified, rivals = [], [], True, RIVALS
     for sample, settings in cases:
-        relax = partial(lfnet.relax, sample.series.values, **settings)
+        relax = partial(lfnet.relax, pd.DataFrame(sample.series.values), **settings)
         seconds, found = cpu_time(partial(relax, tol=tol), repeats=5)
-        problem, optimum = posed(sample, settings), relax(tol=1e-6).objective
+        posing, problem = cpu_time(partial(posed, sample, settings), repeats=3)
+        optimum = relax(tol=1e-6).objective
         good_enough = optimum + tol * max(optimum, 1e-6 * problem.energy)
         times = {}
         for rival in rivals:
@@ -122,7 +124,9 @@ def race_relaxation(name, cases, tol):
             times[rival] = rival_seconds(problem, rival, good_enough, tol, limit)
         rivals = sorted(times, key=times.get)[:2]
         ours.append(seconds)
-        theirs.append(times[rivals[0]])
+        # A long recording is reduced first, which is the rival's best formulation too.
+        reduced = len(problem.outputs) < len(sample.series.values) - settings["order"]
+        theirs.append(times[rivals[0]] + posing * reduced)
         certified &= found.status == "optimal"
     return row(name, ours, rivals[0][0], theirs, "certified" if certified else "NOT certified")
 
@@ -191,6 +195,33 @@ def rollout_rows(seeds):
         theirs, their_score, _ = fit_all(cases, partial(rival_rollout, best))
         note = f"Jaccard {our_score:.2f} and {their_score:.2f}"
         yield row(f"Rollout, {sized(problem, 30)}", ours, best[0], theirs, note)
+    yield large_rollout_row(seeds[0])
+
+
+def large_rollout_row(seed, size=100, sampled=2):
+    """The rival would take hours, so its time is that of a few pinned solves, times their number."""
+    [case] = paper_cases([seed], "shared", size)
+    [ours], _, _ = fit_all([case], partial(public_fit, "rollout"))
+    problem, solves = posed(*case), sum(range(size - 2, size + 1))
+    rival = Rival(problem, RIVALS[0], tolerance=0.1)
+    each = [cpu_time(partial(rival.solve, Goal(), (pin,)))[0] for pin in range(sampled)]
+    note = f"rival: the faster of {sampled} solves, times {solves}"
+    return row(f"Rollout, {sized('shared', size)}", [ours], "SCS", [min(each) * solves], note)
+
+
+def corrective_rows(seeds):
+    cases = paper_cases(seeds[:3], "shared")
+    for solver in "fcfw_napg", "fcfw_spg", "fcfwt_napg", "fcfwt_spg":
+        runs = [
+            cpu_time(partial(lfnet.relax, sample.series.values, solver=solver, **settings))
+            for sample, settings in cases
+        ]
+        yield {
+            "solver": solver,
+            "seconds": np.mean([seconds for seconds, _ in runs]),
+            "iterations": round(np.mean([found.iterations for _, found in runs])),
+            "certified": f"{sum(found.status == 'optimal' for _, found in runs)} of {len(runs)}",
+        }
 
 
 def scip_optimum(problem):
@@ -244,13 +275,22 @@ def exact_rows(seeds):
         yield row(name, ours, "", [np.nan], note)
 
 
-PARTS = {"relax": relax_rows, "awkward": awkward_rows, "rollout": rollout_rows, "exact": exact_rows}
+PARTS = {
+    "relax": relax_rows,
+    "awkward": awkward_rows,
+    "rollout": rollout_rows,
+    "corrective": corrective_rows,
+    "exact": exact_rows,
+}
 
 
 def main():
     arguments = command_line(__doc__, PARTS).parse_args()
     for method in "rollout", "exact":  # compile, or load from the cache
-        public_fit(method, *paper_cases([0], "single")[0])
+        public_fit(method, *paper_cases([0], "single", radius=1.0)[0])
+    sample, settings = paper_cases([0], "single")[0]
+    for solver in "fcfwt_napg", "fcfwt_spg":
+        lfnet.relax(sample.series.values, solver=solver, **settings)
     seeds = range(arguments.seed, arguments.seed + 30)
     with threadpool_limits(1):
         for part in arguments.parts:

@@ -5,7 +5,8 @@
 For a sample of nodes, lfnet runs the whole loop to a certified gap of 1e-6. Each rival then
 solves the same sequence of weighted problems at that tolerance, in each of two formulations,
 compiled once a node with the weights as parameters. A rival is stopped once it has used twice
-the time of the best so far. Times are CPU seconds on one thread. Needs the `bench` extra.
+the time of the best so far, or 25 s a node. Times are CPU seconds on one thread. Needs the `bench`
+extra.
 """
 
 import time
@@ -23,10 +24,12 @@ from lfnet.network.methods.reweighting import reweight
 from lfnet.network.methods.tuning import estimate_bounds
 from lfnet.network.options import NetworkOptions
 from lfnet.network.solvers.interior import solve
+from lfnet.network.solvers.sparsest import sparsest_input
 
 TOL = 1e-6
 ORDER = 2
-SIZES = [(22, 250, 22), (50, 1000, 6), (100, 2000, 2)]  # nodes, samples, nodes timed
+SIZES = [(22, 250, 22), (50, 1000, 6), (100, 2000, 2), (220, 2500, 1)]  # and nodes timed
+MOST_SECONDS = 25.0
 LENGTHS = [1_000, 10_000, 100_000]
 TOLERANCES = {
     "ECOS": {"abstol": 1e-9, "reltol": TOL, "feastol": TOL},
@@ -48,7 +51,8 @@ def our_loop(problem):
     rounds = []
 
     def one_round(weights, previous):
-        rounds.append((weights[0], solve(problem, weights[0], TOL, previous[0])))
+        found = solve(problem, weights[0], TOL, previous[0])
+        rounds.append((weights[0], sparsest_input(problem, weights[0], found)))
         return [rounds[-1][1]]
 
     required = np.zeros(len(problem.widths), dtype=bool)
@@ -119,7 +123,7 @@ def compare(nodes, samples, count, seed):
     yield size | time_ours(cases)
     for solver in TOLERANCES:
         for formulation in primal, dual:
-            row = time_rival(cases, solver, formulation, 2 * best)
+            row = time_rival(cases, solver, formulation, min(2 * best, MOST_SECONDS))
             best = min(best, row["seconds"])
             yield size | row
 

@@ -48,7 +48,7 @@ def cpu_time(function, repeats=1):
 def run_process(command, limit=np.inf, **settings):
     """The wall seconds, sampled peak megabytes and output of a process with its children.
 
-    Both numbers are NaN if it is stopped at the `limit`.
+    Both numbers are NaN if it is stopped at the `limit`, or refused as too large.
     """
     with tempfile.TemporaryFile("w+") as output:
         start, peak = time.perf_counter(), 0
@@ -65,7 +65,7 @@ def run_process(command, limit=np.inf, **settings):
         seconds = time.perf_counter() - start
         output.seek(0)
         text = output.read()
-    if seconds > limit:
+    if seconds > limit or "the limit is" in text:
         return np.nan, np.nan, ""
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{text}")

@@ -25,7 +25,7 @@ def all_above(table, higher, lower):
 
 
 def row(outcomes):
-    """The cells of a claim: the cases in which it holds, is undecided and fails, and the verdict."""
+    """Four cells: where a claim holds, is undecided and fails, and the verdict."""
     holds, undecided, fails = (
         [
             f"{case:g}" if isinstance(case, float) else str(case)

@@ -124,7 +124,10 @@ def _graphs(
     panels: dict[str, pd.DataFrame], nodes: pd.DataFrame, truth: pd.DataFrame | None, settings: int
 ) -> Figure:
     if settings > 1 and any(links["faint"].sum() > _MOST_FAINT_LINKS for links in panels.values()):
-        panels = {name: links[~links["faint"]] for name, links in panels.items()}
+        panels = {
+            f"{name}\n{links['faint'].sum()} rarer links left out": links[~links["faint"]]
+            for name, links in panels.items()
+        }
     first = next(iter(panels.values()))
     if nodes["team"].notna().any():  # teammates sit together
         layout = ring(nodes.sort_values("team", kind="stable")["node"].tolist())
