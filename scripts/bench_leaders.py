@@ -199,7 +199,7 @@ def rollout_rows(seeds):
 
 
 def large_rollout_row(seed, size=100, sampled=2):
-    """The rival would take hours, so its time is that of a few pinned solves, times their number."""
+    """The rival would take an hour, so its time is that of a pinned solve, times their number."""
     [case] = paper_cases([seed], "shared", size)
     [ours], _, _ = fit_all([case], partial(public_fit, "rollout"))
     problem, solves = posed(*case), sum(range(size - 2, size + 1))
