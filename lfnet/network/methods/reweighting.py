@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
+from lfnet.jit import kernel
 from lfnet.network.solvers.problem import NEGLIGIBLE, NodeSolution, Weights
 
 DELTA = 1e-3
@@ -46,7 +47,16 @@ def reweight(
 
 def _inverses(values: list[Floats], mean: float) -> list[Floats]:
     """Steps 13 to 16: `1 / (|value| + delta)`, scaled to this mean over all nodes."""
-    # What is left of a zero is the solver's, and would decide between steps that are tied.
-    inverses = [1 / (size * (size > NEGLIGIBLE) + DELTA) for size in map(np.abs, values)]
-    scale = mean * sum(map(len, inverses)) / (sum(map(np.ndarray.sum, inverses)) or 1.0)
+    inverses, totals = zip(*map(_inverse, values), strict=True)
+    scale = mean * sum(map(len, inverses)) / (sum(totals) or 1.0)
     return [scale * inverse for inverse in inverses]
+
+
+@kernel
+def _inverse(values: Floats) -> tuple[Floats, float]:
+    """What is left of a zero is the solver's, and would decide between steps that are tied."""
+    inverse, total = np.empty(len(values)), 0.0
+    for i, value in enumerate(values):
+        inverse[i] = 1 / (abs(value) * (abs(value) > NEGLIGIBLE) + DELTA)
+        total += inverse[i]
+    return inverse, total
