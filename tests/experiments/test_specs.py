@@ -81,6 +81,10 @@ def test_keys_follow_meaning_and_not_spelling(path):
     assert set(planned(path, SPEC.replace("1e-7", "1e-6")).grid.keys[0]).isdisjoint(keys[0])
 
 
+def test_a_label_that_looks_like_a_number_stays_as_typed(path):
+    assert planned(path, SPEC.replace("CVX", "47e91820")).grid.methods[1] == "47e91820"
+
+
 def test_default_labels_say_only_what_differs():
     methods = [
         {"heuristic": "one_shot", "solver": "fw"},
@@ -141,7 +145,8 @@ NETWORK = "problem: network\ndata: {generator: sparse_network}"
         (LEADERS, "rollout", "rollout needs a domain"),
         (LEADERS, "auto, max_leaders: 50", "only 12 signals"),
         (LEADERS, "auto, order: 18", "2 usable rows"),
-        (LEADERS, "smp, order: 25", "0 usable rows"),
+        (LEADERS, "smp, order: 25", "more than the data's 20 samples"),
+        (LEADERS, "smp, stride: 10", "0 usable rows"),
         (LEADERS, "smp, skip_links: true", "skip_links needs"),
         (NETWORK, "reweighted, order: 49", "1 usable rows"),
         (NETWORK, "auto, required: [[a, b]]", "unknown signal 'a'"),

@@ -8,7 +8,8 @@ import numpy as np
 from lfnet.errors import InputError
 from lfnet.experiments.planning.plan import Plan, Setup
 from lfnet.experiments.plugins.generators import PluginGenerator
-from lfnet.experiments.study import Generator
+from lfnet.experiments.study import Generator, Sample
+from lfnet.series.sampling import Sampling
 from lfnet.settings import SettingError
 
 # These keep the check quick. What it passes over is reported by the trials themselves.
@@ -40,11 +41,23 @@ def check_data(plan: Plan) -> list[str] | None:
             filled = replace(sample.series, values=np.nan_to_num(sample.series.values))
             for position, key in enumerate(keys):
                 place, setup = ("methods", position), setups[key]
-                setup.study.check_data(setup.method, replace(sample, series=filled))
+                _check_method(setup, replace(sample, series=filled))
         except InputError as error:
             where = ", ".join(map("{} = {}".format, grid.axes, values))
             raise SettingError(f"with {where}: {error}" if where else str(error), place) from None
     return list(dict.fromkeys(chain(*names))) if len(names) == len(grid.keys) else None
+
+
+def _check_method(setup: Setup, sample: Sample) -> None:
+    """On the rows that any stride leaves."""
+    method, rows = setup.method, len(sample.series.values)
+    for key in ("stride", "order"):
+        if (value := getattr(method, key, None) or 0) >= rows:
+            raise InputError(f"{key} {value} needs more than the data's {rows} samples")
+    if stride := getattr(method, "stride", None):
+        sample = replace(sample, series=Sampling(stride).apply(sample.series))
+        method = method.model_copy(update={"stride": None})
+    setup.study.check_data(method, sample)
 
 
 def _check_domain_axes(source: PluginGenerator, setup: Setup, axes: list[str]) -> None:
