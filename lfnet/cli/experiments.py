@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from lfnet.experiments.running.recording import Recorder
 
 _log = logging.getLogger("lfnet")
-_MOST_LINES = 80
+_MOST_LINES, _MOST_VERDICTS = 80, 2
 
 
 def _option(help: str, *names: str, **details: Any) -> Any:
@@ -211,7 +211,7 @@ def _conclude(results: "Results", folder: Path) -> None:
     from lfnet.experiments.drawing.publish import output_files, verdicts
     from lfnet.words import listed, printable
 
-    for label, sentences in verdicts(results).items():
+    for label, sentences in list(verdicts(results).items())[:_MOST_VERDICTS]:
         _log.info("%s", printable(f"{label}. {' '.join(sentences)}"))
     if results.partial:
         _log.warning("%s Running the spec again computes them.", results.partial)

@@ -81,6 +81,9 @@ class Generator(Settings, ABC):
     def check(self, problem: str, domain: DomainSettings | None) -> None:
         """Raise `InputError`, before any work starts, if the rest of the spec does not suit."""
 
+    def load(self) -> None:
+        """Import any further code, before any clock runs."""
+
     def memory(self) -> int:
         """Roughly the bytes that a trial needs: a few copies of its lagged samples and filters."""
         signals = getattr(self, "signals", None) or getattr(self, "nodes", 1)
@@ -160,6 +163,11 @@ class Study(ABC):
 
     def check_data(self, method: Any, sample: Sample) -> None:  # noqa: B027
         """Likewise if it cannot run on data of this shape. Must take far less time than a fit."""
+
+    def load(self, method: Any) -> None:
+        """Import the method's code, before any clock runs."""
+        self.heuristics[method.heuristic].load()
+        self.solvers[method.solver].load()
 
     @abstractmethod
     def prepare(

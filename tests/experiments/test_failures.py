@@ -80,6 +80,12 @@ def test_loading_code_is_left_out_of_the_time(lab):
     assert pd.read_csv(lab.out / "trials.csv")["seconds"].item() < 1.5
 
 
+def test_loading_a_plugin_is_left_out_of_the_time_limit(lab):
+    pause = f"time.sleep(2.5 * (os.getpid() != {os.getpid()}))\n\n\ndef noise("
+    lab.edit_plugin("def noise(", pause)
+    assert lab.run("--time-limit", 0.3, trials=1) == 0
+
+
 KERNELS = """
 from lfnet.jit import kernel
 

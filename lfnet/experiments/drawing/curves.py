@@ -94,8 +94,7 @@ class Curves(Comparing, Picture):
         return rows.assign(_y=mean, _low=mean - error, _high=mean + error, _sure=False)
 
     def _y_label(self, wording: Wording) -> str:
-        less = f" less {wording.method(self.against)}'s" if self.against else ""
-        return self.y_label or wording.label(self.y) + less
+        return self.y_label or wording.measure(self.y, self.against)
 
     def _lines(self, axes: Axes, rows: pd.DataFrame, wording: Wording) -> None:
         numeric, swept = rows[self.x].dtype.kind in "iuf", self.x in wording.results.axes

@@ -69,8 +69,7 @@ class Heatmap(Comparing, Picture):
                 places[0], columns=places[1]
             )
             mesh = self._panel(axes, table, colours, wording)
-        less = f" less {wording.method(self.against)}'s" if self.against else ""
-        label = self.value_label or wording.label(self.value) + less
+        label = self.value_label or wording.measure(self.value, self.against)
         figure.colorbar(mesh, ax=cells, label=wording.drawn(label), pad=0.02).outline.set_linewidth(
             0
         )

@@ -188,8 +188,9 @@ def _comparison(row: pd.Series) -> dict[str, str]:
         return {_DIFFERENCE: significant(row["difference"], 2)}
     model = significant(max(abs(row["lower"]), abs(row["upper"])), 2)
     middle, lower, upper = (_like(row[key], model) for key in ("difference", "lower", "upper"))
+    interval = f"[{lower}, {upper}]" if row["lower"] < row["upper"] else ""
     p_value = "<0.001" if row["p_holm"] < 0.001 else f"{row['p_holm']:.3f}"
-    return {_DIFFERENCE: middle, _INTERVAL: f"[{lower}, {upper}]", _P_VALUE: p_value}
+    return {_DIFFERENCE: middle, _INTERVAL: interval, _P_VALUE: p_value}
 
 
 def _like(value: float, model: str, digits: int = 2) -> str:

@@ -53,6 +53,9 @@ class Wording:
     def method(self, label: str) -> str:
         return self.style.labels.get(label, label)
 
+    def measure(self, metric: str, against: str | None) -> str:
+        return self.label(metric) + (f": difference from {self.method(against)}" if against else "")
+
     def value(self, key: str, value: object) -> str:
         return self.method(str(value)) if key == "method" else as_text(value)
 

@@ -1,6 +1,5 @@
 """A plan: each method at each point of a spec, and the key under which its results are stored."""
 
-import hashlib
 import inspect
 import itertools
 import json
@@ -10,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 from lfnet.errors import InputError, unknown
-from lfnet.experiments.catalog import GENERATORS, PROBLEMS, RECORDINGS
-from lfnet.experiments.plugins import generators, methods
+from lfnet.experiments.catalog import PROBLEMS
+from lfnet.experiments.planning.sources import DataSources, digest_of
+from lfnet.experiments.plugins import methods
 from lfnet.experiments.plugins.loading import Plugin, Plugins
 from lfnet.experiments.results.folder import VERSION, SweepGrid
 from lfnet.experiments.results.store import CONVERGENCE
@@ -88,7 +87,7 @@ class Plan:
 def make_plan(spec: Spec, folder: Path, plugins: Plugins) -> Plan:
     """Check every point of a spec whose methods are labelled. `folder` holds the spec's file."""
     _check_size(spec)
-    sources = _Sources(folder, plugins)
+    sources = DataSources(folder, plugins)
     base = without(spec.content(), "points", "sweep", "figures", "tables", "quick", "style")
     points, rows = [], []
     for values, places in _points(spec):
@@ -190,44 +189,6 @@ def _blame_axis(error: SettingError, places: dict[str, tuple[Any, ...]]) -> Sett
     return SettingError(error.cause, places[dotted]) if dotted in places else error
 
 
-class _Sources:
-    """Each point's source of data, its settings and its digest. A file is read only once."""
-
-    def __init__(self, folder: Path, plugins: Plugins) -> None:
-        self._folder, self._plugins = folder, plugins
-        self._read: dict[str, tuple[Sample, str]] = {}
-
-    def of(self, point: Spec) -> tuple[Generator | Sample, Content, str]:
-        domain = point.domain and point.domain.model_dump()
-        if "generator" in point.data:
-            with at("data"):
-                generator = self._generator(point.data)
-                generator.check(point.problem, point.domain)
-            data = {"generator": point.data["generator"]} | generator.model_dump(mode="json")
-            return generator, data, _digest(data, domain)
-        kind = next((key for key in RECORDINGS if key in point.data), None)
-        with at("data"):
-            if kind is None:
-                raise InputError(f"give one of the keys {', '.join(['generator', *RECORDINGS])}")
-            recording = validated(RECORDINGS[kind].load(), point.data)
-        data = recording.model_dump(mode="json")
-        request = _digest(data, domain, point.problem)
-        if request not in self._read:
-            sample = recording.read(self._folder, point.problem, point.domain)
-            self._read[request] = sample, _digest(_content_of(sample), domain)
-        sample, digest = self._read[request]
-        return sample, data, digest
-
-    def _generator(self, data: Content) -> Generator:
-        name, settings = str(data["generator"]), without(data, "generator")
-        with at("generator"):
-            plugin = self._plugins.find(name, GENERATORS)
-        if plugin is None:
-            return validated(GENERATORS[name].load(), settings)
-        plugin.check(settings, generators.SUPPLIED)
-        return generators.PluginGenerator(plugin=plugin, settings=settings)
-
-
 def _arms(
     point: Spec, source: Generator | Sample, data: Content, digest: str, plugins: Plugins
 ) -> list[Arm]:
@@ -252,7 +213,7 @@ def _arms(
         )
         settings |= {"solver_version": version} if (version := setups[label].study.version) else {}
         parts = (point.seed, point.problem, digest, settings, reference and reference.key)
-        return Arm(_digest(VERSION, *parts), setups[label], reference)
+        return Arm(digest_of(VERSION, *parts), setups[label], reference)
 
     return [arm(label) for label in setups]
 
@@ -279,21 +240,3 @@ def _method(entry: Content, problem: str, plugins: Plugins) -> tuple[Study, Meth
             study = SolverStudy(solver)
     study.check(method, problem)
     return study, method
-
-
-def _content_of(sample: Sample) -> list[Any]:
-    """All that a recording holds, whatever its file is called and however it is spelt."""
-    series = sample.series
-    arrays = (series.values, series.runs, series.segments)
-    return [
-        [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays],
-        [series.names, series.owners, series.times.astype(str).tolist()],
-        None if sample.links is None else sample.links.to_csv(index=False),
-        [sample.leaders, sample.order, sample.target],
-        None if sample.filters is None else sample.filters.to_csv(index=False),
-        joblib.hash(dict(sample.extras)) if sample.extras else None,
-    ]
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]

@@ -30,6 +30,9 @@ class PluginGenerator(Generator):
     def _flat(self) -> dict[str, Any]:
         return {**self.settings, "plugin": self.plugin.version}
 
+    def load(self) -> None:
+        self.plugin.load()
+
     def generate(
         self, rng: np.random.Generator, problem: str, domain: DomainSettings | None
     ) -> Sample:

@@ -45,6 +45,10 @@ class PluginMethod(Method):
 class PluginStudy(Study):
     """Calls `function(table, **settings)` for leaders, links, a fit, or a mapping of metrics."""
 
+    def load(self, method: PluginMethod) -> None:
+        method.plugin.load()
+        _study("network" if method.network else "shared")
+
     def prepare(
         self,
         method: PluginMethod,

@@ -133,6 +133,10 @@ class SolverStudy(LeaderStudy):
         finally:
             del SOLVERS[self.plugin.name]
 
+    def load(self, method: Any) -> None:
+        self.plugin.load()
+        self.heuristics[method.heuristic].load()
+
     def check(self, *arguments: Any) -> None:
         self._offered()(super().check)(*arguments)
 

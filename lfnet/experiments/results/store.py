@@ -146,19 +146,16 @@ def copy_of_store(path: Path) -> Iterator[Store]:
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     """On a disk without locks, the folder's own keeps writers apart, and readers may not write."""
 
-    def connect(query: str) -> sqlite3.Connection:
-        address = f"file:{quote(os.fsencode(path), safe='')}?{query}"
-        return sqlite3.connect(address, 60, check_same_thread=False, uri=True)
-
-    link = connect(f"mode={mode}")
-    try:
-        link.execute("PRAGMA schema_version")
-    except sqlite3.DatabaseError as error:
-        link.close()
-        if not error.sqlite_errorname.endswith("LOCK"):
-            raise
-        return connect(f"nolock=1&mode={'ro' if mode == 'rw' else mode}")
-    return link
+    address, locks = f"file:{quote(os.fsencode(path), safe='')}", f"mode={mode}"
+    # SQLite reports some disks' refusal of locks as a lock that is taken.
+    with closing(sqlite3.connect(f"{address}?{locks}", 2, uri=True)) as probe:
+        try:
+            probe.execute("PRAGMA schema_version")
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.endswith(("LOCK", "BUSY")):
+                raise
+            locks = f"nolock=1&mode={'ro' if mode == 'rw' else mode}"
+    return sqlite3.connect(f"{address}?{locks}", 60, check_same_thread=False, uri=True)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import json
 import math
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,12 +18,12 @@ from lfnet.experiments.plugins.returned import as_number, unexpected
 from lfnet.experiments.results.folder import VERSION
 from lfnet.experiments.results.store import CONVERGENCE, Record
 from lfnet.experiments.running import sandbox
-from lfnet.experiments.study import Sample
+from lfnet.experiments.study import Generator, Sample
 
 if TYPE_CHECKING:
     from lfnet.experiments.running.clock import WorkerClock
 
-_SECONDS_FOR_IMPORTS = 5.0
+_SECONDS_FOR_IMPORTS = 2.0  # those within a function, which only running it brings about
 _LONG_SECONDS = 60.0
 _LIMITS_FOR_EXTRAS = 20  # a convergence curve solves the problem again for each of its points
 
@@ -90,7 +91,7 @@ def _finish(task: Task, clock: "WorkerClock") -> Finished:
 
 
 def _warm_up(task: Task, clock: "WorkerClock") -> Record | None:
-    """Rehearse each kind of method once in a worker, so that its imports are never timed.
+    """Load and rehearse each kind of method once in a worker, so that no import is timed.
 
     A rehearsal so long that they do not matter is returned, to serve as the result.
     """
@@ -99,6 +100,11 @@ def _warm_up(task: Task, clock: "WorkerClock") -> Record | None:
     if (kind := (task.setup.problem, task.setup.data.get("generator"), *words)) in _warmed:
         return None
     _warmed.add(kind)
+    with suppress(Exception, SystemExit):  # the trial itself will report it
+        task.setup.study.load(task.setup.method)
+        for code in (task.setup.source, *task.extras.values()):
+            if isinstance(code, Generator | Plugin):
+                code.load()
     start = clock.now()
     rehearsal = _run(task, clock, task.time_limit and task.time_limit + _SECONDS_FOR_IMPORTS)
     long = _LONG_SECONDS < clock.now() - start <= (task.time_limit or math.inf)
