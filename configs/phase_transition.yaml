@@ -3,7 +3,7 @@ description: "The chance of exact recovery, in samples against leaders"
 seed: 1
 trials: 20
 problem: single
-data: {generator: leader_follower, signals: 21, order: 2, snr_db: 20}
+data: {generator: leader_follower, signals: 21, order: 2, snr_db: 20, equal_power: true}
 domain: {type: ball, radius: 0.5}
 methods:
   - {heuristic: one_shot, label: One-shot}

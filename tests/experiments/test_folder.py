@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lfnet.cli.app import main
+from lfnet.experiments.results.reader import open_results
 from lfnet.experiments.running.memory import memory_limit
 
 
@@ -56,11 +57,14 @@ def test_plot_refuses_a_misspelt_key(lab, capsys):
     assert "did you mean 'data.scale'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("lost", [5, 120])
-def test_a_cut_summary_is_marked_as_partial(lab, lost):
+def test_a_summary_that_is_cut_anywhere_is_marked_as_partial(lab):
     lab.run(sweep={"data.scale": [1, 2, 3, 4]})
     summary = lab.out / "summary.csv"
-    summary.write_bytes(summary.read_bytes()[:-lost])
+    whole = summary.read_bytes()
+    for lost in range(2, 150):
+        summary.write_bytes(whole[:-lost])
+        with open_results(lab.out) as results:
+            assert results.partial
     assert lab.plot() == 0
     assert "Partial run" in (lab.out / "table-1.md").read_text("utf-8")
 

@@ -53,7 +53,7 @@ class Results:
         if table.empty:
             raise self._damaged("summary.csv")
         measured = _measured(table)
-        self._check_numbers("summary.csv", table, [*measured, *(f"{m}_se" for m in measured)])
+        self._to_numbers("summary.csv", table, [*measured, *(f"{m}_se" for m in measured)])
         if self.spec.recorded:
             errors = [f"{name}_se" for name in measured]
             table[errors] = table[errors].replace(0, np.nan)
@@ -63,7 +63,7 @@ class Results:
     def trials(self) -> pd.DataFrame:
         """A row for each point, trial and method."""
         table = self._read("trials.csv", [*self.axes, "method", "status", "seconds"], ["trial"])
-        self._check_numbers("trials.csv", table, [name for name in self.metrics if name in table])
+        self._to_numbers("trials.csv", table, [name for name in self.metrics if name in table])
         if len(table) < self.summary["count"].sum():
             raise self._damaged("trials.csv")
         return table
@@ -150,14 +150,16 @@ class Results:
             table[[*words, *numbers]]
         except (OSError, ValueError, KeyError):
             raise self._damaged(name) from None
-        self._check_numbers(name, table, numbers)
         table = table.dropna(subset=["method", *numbers]).reset_index(drop=True)
+        self._to_numbers(name, table, numbers)
         texts = [column for column, kind in table.dtypes.items() if kind.kind == "O"]
         return table.assign(**{column: table[column].map(unguarded) for column in texts})
 
-    def _check_numbers(self, name: str, table: pd.DataFrame, columns: list[str]) -> None:
-        if len(table) and any(kind.kind not in "iuf" for kind in table.dtypes[columns]):
-            raise self._damaged(name)
+    def _to_numbers(self, name: str, table: pd.DataFrame, columns: list[str]) -> None:
+        try:
+            table[columns] = table[columns].apply(pd.to_numeric)
+        except ValueError:
+            raise self._damaged(name) from None
 
     def _damaged(self, name: str) -> InputError:
         return InputError(f"{self.folder / name} is missing or damaged; run the spec again")

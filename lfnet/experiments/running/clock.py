@@ -3,7 +3,7 @@
 import faulthandler
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ class WorkerClock(event.Listener):
         self._report = report.open("wb")
         # Workers take turns, so that one compiles a kernel and the rest read it from the cache.
         self._turn = FileLock(report.with_name("compiler"))
-        self._compiling = 0.0
+        self._depth, self._compiling = 0, 0.0
         self._deadline: float | None = None
         event.register("numba:compiler_lock", self)
 
@@ -37,14 +37,17 @@ class WorkerClock(event.Listener):
             self._set_alarm(None)
 
     def on_start(self, _: Any) -> None:
-        if not self._turn.is_locked:
+        self._depth += 1
+        if self._depth == 1:
             faulthandler.cancel_dump_traceback_later()
             self._paused = time.perf_counter()
-        self._turn.acquire()
+            with suppress(OSError, NotImplementedError):  # without locks, each compiles for itself
+                self._turn.acquire()
 
     def on_end(self, _: Any) -> None:
-        self._turn.release()
-        if not self._turn.is_locked:
+        self._depth -= 1
+        if self._depth == 0:
+            self._turn.release()
             self._compiling += time.perf_counter() - self._paused
             self._set_alarm(self._deadline)
 
