@@ -5,9 +5,10 @@ from lfnet.errors import InputError
 LIMITS = {
     "bytes": 1_000_000_000,  # of text or of a workbook's parts, once unpacked
     "bytes of JSON": 100_000_000,
-    "bytes in lines of unusual width": 30_000_000,
+    "bytes in lines of unusual width": 100_000_000,
     "cells": 120_000_000,
     "cells in a sheet": 20_000_000,
+    "characters in a line": 30_000_000,
     "columns": 200_000,
     "rows": 20_000_000,
 }

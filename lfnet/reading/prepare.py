@@ -30,7 +30,9 @@ def as_series(
     """
     if isinstance(data, Series):
         return replace(data, owners=owners_of(data.names, groups)) if groups else data
-    series = _from_plain(data) or from_tidy(as_table(data))
+    if (series := _from_plain(data)) is None:
+        series = from_tidy(as_table(data))
+        series = replace(series, values=np.ascontiguousarray(series.values))
     if groups:
         series = replace(series, owners=owners_of(series.names, groups))
     return screened(series, keep) if screen else series
@@ -62,20 +64,29 @@ def run_labels(series: Series) -> np.ndarray:
 
 
 def _from_plain(data: Any) -> Series | None:
-    """The quick way in for numbers without times, runs or empty cells."""
-    names = None
-    if type(data) is pd.DataFrame and not data.attrs.get("notes"):
-        index, labels = data.index, data.columns.tolist()
-        if type(index) is not pd.RangeIndex or index.name or index.start or index.step != 1:
+    """The quick way in for one recording of numbers, whose index is nothing but rising times."""
+    frame = data if type(data) is pd.DataFrame else None
+    if frame is not None:
+        times, names = frame.index, tuple(map(str, frame.columns.tolist()))
+        notes = frame.attrs.get("notes", ())
+        counted = type(times) is pd.RangeIndex and (times.start, times.step) == (0, 1)
+        dated = (
+            type(times) is pd.DatetimeIndex and times.is_monotonic_increasing and times.is_unique
+        )
+        plain = frame.columns.nlevels == 1 and times.name != RUN and isinstance(notes, tuple)
+        if not (plain and (counted or dated) and _are_signal_names(names)):
             return None
-        if not _are_signal_names(names := tuple(map(str, labels))) or data.columns.nlevels > 1:
-            return None
-        data = data.to_numpy()
+        data = frame.to_numpy()
     if not (type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "fiu" and data.size):
         return None
-    values = np.array(data, dtype=float, order="C", copy=True if names else None)
-    finite = values.min() >= -LARGEST and values.max() <= LARGEST
-    return Series.of(values, names) if finite else None
+    values = np.array(data, dtype=float, order="C", copy=None if frame is None else True)
+    if not -LARGEST <= np.fmin.reduce(values, None) <= np.fmax.reduce(values, None) <= LARGEST:
+        return None
+    if frame is None:
+        return Series.of(values)
+    runs = np.zeros(len(values), dtype=np.intp)
+    series = Series(values, names, times, runs, runs, names, notes)
+    return _with_gaps(series) if dated else series
 
 
 @lru_cache(64)
@@ -116,13 +127,20 @@ def _frame(data: Any) -> pd.DataFrame:
 
 def from_tidy(table: pd.DataFrame) -> Series:
     """The series of a table that is already tidy."""
-    notes = list(table.attrs["notes"])
+    notes = tuple(table.attrs["notes"])
     runs, run_names = np.zeros(len(table), dtype=np.intp), ()
     if RUN in table:
         runs, labels = pd.factorize(table[RUN])
-        table = table.drop(columns=RUN)
-        run_names = tuple(labels.tolist())
-    values, times, names = table.to_numpy(), table.index, tuple(table.columns)
+        table, run_names = table.drop(columns=RUN), tuple(labels.tolist())
+    names = tuple(table.columns.tolist())
+    return _with_gaps(
+        Series(table.to_numpy(), names, table.index, runs, runs, names, notes, run_names)
+    )
+
+
+def _with_gaps(series: Series) -> Series:
+    """Drop holidays, and start a segment at each run and wherever time skips."""
+    values, times, runs, notes = series.values, series.times, series.runs, list(series.notes)
     quoted = ~np.isnan(values).all(axis=1)
     if not quoted.all() and spacing(times[quoted], runs[quoted]).business:
         notes.append(f"Days without any value are taken as holidays: {(~quoted).sum()}.")
@@ -137,6 +155,5 @@ def from_tidy(table: pd.DataFrame) -> Series:
         where = first if len(skips) == 1 else f"in {len(skips)} places, first {first}"
         notes.append(f"Time skips {where}. No lag crosses such a gap.")
     segments = np.cumsum(steps.skips | (np.diff(runs, prepend=runs[0]) != 0))
-    values = np.ascontiguousarray(values)
-    notes = list(dict.fromkeys(notes))
-    return Series(values, names, times, runs, segments, names, tuple(notes), run_names)
+    timed = replace(series, values=values, times=times, runs=runs, segments=segments)
+    return replace(timed, notes=tuple(dict.fromkeys(notes)))

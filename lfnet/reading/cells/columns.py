@@ -46,7 +46,7 @@ class Columns:
     unused: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._given = list(self.frame.columns)
+        self._given = self.frame.columns.tolist()
         self.unused = told_apart(self._given)
         if self.unused != self._given:
             self.frame = self.frame.set_axis(self.unused, axis=1)

@@ -57,7 +57,11 @@ def parse_numbers(
     `decimal` is the table's decimal mark. It settles cells such as 1,234 when no other cell of
     the column does.
     """
+    if pc.min(lengths := pc.binary_length(text)).as_py() == 0:
+        text = pc.if_else(pc.equal(lengths, 0), None, text)
     with suppress(pa.ArrowInvalid):
+        if len(text) > 10_000:  # a cast that fails is slow, so try it on a few cells
+            _parse_plain(text[:1000], decimal or ".")
         return _parse_plain(text, decimal)
     text = pc.utf8_trim(text, ' \t\r\n"\x00\N{NO-BREAK SPACE}')
     empty = pa.array([*MARKERS, *(marker.lower() for marker in markers)], text.type)

@@ -46,13 +46,14 @@ def take_times(columns: Columns, name: str | None) -> pd.Index | None:
         with suppress(InputError):
             _find_times(columns)
         asked = match(columns.options.columns or (), before, strict=False)
-        if taken := [each for each in before if each not in {*columns.unused, *asked}]:
+        kept = {*columns.unused, *asked}
+        if taken := [each for each in before if each not in kept]:
             columns.notes.append(f"Left out, as times that are not used: {quoted(taken, None)}.")
-        columns.unused = [each for each in before if each not in taken]
+        columns.unused = [each for each in before if each in kept]
         return None
     times = _find_times(columns) if name is None else _completed(columns, name)
     if len(before) > len(columns.unused) + 1:
-        taken = [each for each in before if each not in columns.unused]
+        taken = pd.Index(before).difference(columns.unused, sort=False)
         columns.notes.append(f"The time is made of the columns {quoted(taken, None)}.")
     return times
 

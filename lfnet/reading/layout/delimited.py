@@ -22,7 +22,7 @@ from lfnet.reading.options import WAY_OUT, ReadOptions
 _SEPARATORS = "\t;|, "
 _PIECE = 2**22  # characters that are handled at a time
 _PROBED_LINES, _PROBED_CHARACTERS = 30, 2000
-_ODD = "bytes in lines of unusual width"
+_ODD, _LONG = "bytes in lines of unusual width", "characters in a line"
 _BLANK_LINE = re.compile(r"\n *(?=\n)")
 
 
@@ -52,9 +52,10 @@ def split_text(file: TextIO, options: ReadOptions) -> TextGrid:
 
 def _pieces(file: TextIO) -> Iterator[str]:
     """Whole lines, so that a large file is never held as one string."""
-    while piece := file.read(_PIECE) + file.readline(8 * _PIECE):
+    longest = LIMITS[_LONG]
+    while piece := file.read(_PIECE) + file.readline(longest):
         if not piece.endswith("\n") and file.read(1):
-            raise InputError(f"a line passes the limit of {8 * _PIECE:,} characters")
+            require_within(longest + 1, _LONG)
         yield piece if piece.endswith("\n") else piece.removesuffix("\x1a") + "\n"
 
 
@@ -79,6 +80,8 @@ def _regular(text: str, separator: str, width: int) -> str:
         text = "".join(" ".join(line.split()) + "\n" for line in text.split("\n")[:-1])
     elif '"' in text:
         text = text.replace(separator + ' "', separator + '"')
+    if not ("\n\n" in text or "\n " in text or text[0] in " \n"):
+        return text
     blank = "\n" + COMMENT + separator * (width - 1)
     return _BLANK_LINE.sub(lambda _: blank, "\n" + text)[1:]
 
@@ -111,7 +114,10 @@ def _split(data: bytearray, separator: str, width: int, line: int) -> list[pa.Ch
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         nonlocal size
-        odd[row.number], size = row.text, size + len(row.text) + 10
+        odd[row.number], size = (
+            row.text,
+            size + len(row.text) + 40,
+        )  # with what a line costs to hold
         return "skip" if size <= LIMITS[_ODD] else "error"
 
     names = [str(place) for place in range(width)]

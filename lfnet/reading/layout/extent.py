@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lfnet.arrays import Ints
+from lfnet.arrays import Ints, Mask
 from lfnet.errors import InputError
 from lfnet.reading.cells.counters import names_time
 from lfnet.reading.layout.grid import Row, TextGrid, is_value
@@ -108,6 +108,8 @@ class _Rows:
     def _headings(self) -> dict[int, Row]:
         """The cells of each row that could head a table."""
         rows = np.flatnonzero((self.roles == Role.TEXT) | (self.roles == Role.COMMENT))
+        data = np.r_[np.flatnonzero(self.roles >= Role.PART), 2 * len(self.grid) + _HEADER_REACH]
+        rows = rows[data[np.searchsorted(data, rows)] - rows <= _HEADER_REACH]
         pairs = zip(rows.tolist(), self.grid.rows(rows), strict=True)
         return {number: row for number, row in pairs if is_heading(row, self.pattern)}
 
@@ -157,38 +159,32 @@ class _Rows:
 
     def _start(self, start: int) -> int:
         """Take in the sparse rows above, and under a header the short and mistyped ones too."""
-        row = headed = start
-        while (row := row - 1) >= self.first and self.roles[row] != Role.TEXT:
-            if self.roles[row] >= Role.SLIP:
-                headed = row
-                if self.roles[row] == Role.PART and self.grid.widths[row] == self.pattern.width:
-                    start = row
-        if headed < start and (header := self.header_above(headed)):
-            start = start if any(map(is_value, self.grid.rows(header)[-1])) else headed
-        return self._past_keyless(start, 1)
+        rows = self._as_far_as_text(np.arange(start, self.first - 1, -1))
+        start, furthest = int(rows[self._is_usual(rows)][-1]), int(rows[-1])
+        if furthest < start and (header := self.header_above(furthest)):
+            start = start if any(map(is_value, self.grid.rows(header)[-1])) else furthest
+        dashes = self.roles[start] == Role.PART and not "".join(*self.grid.rows([start])).strip("-")
+        return start + bool(dashes and start < rows[0])
 
     def _stop(self, stop: int) -> int:
         """Take in the sparse rows below, and the short and mistyped ones that follow at once."""
-        row = stop
-        while (row := row + 1) <= self.last and self.roles[row] != Role.TEXT:
-            usual = self.roles[row] == Role.PART and self.grid.widths[row] == self.pattern.width
-            if usual or (self.roles[row] >= Role.SLIP and row == stop + 1):
-                stop = row
-        return self._past_keyless(stop, -1)
+        rows = self._as_far_as_text(np.arange(stop, self.last + 1))
+        rows = rows[np.flatnonzero(self._is_usual(rows))[-1] :]
+        return int(rows[rows - np.arange(len(rows)) == rows[0]][-1])
 
-    def _past_keyless(self, end: int, step: int) -> int:
-        """At the ends of a table, rows without their time, or with only dashes, are not samples."""
-        while self.roles[end] != Role.DATA and self.first <= end + step <= self.last:
-            (row,) = self.grid.rows([end])
-            timeless = self.pattern.timed and not any(map(str.isdigit, row[self.pattern.key]))
-            if not (timeless or self.roles[end] <= Role.COMMENT or not "".join(row).strip("-")):
-                break
-            end += step
-        return end
+    def _as_far_as_text(self, rows: Ints) -> Ints:
+        """Those of these rows that may be samples, up to the first that is text."""
+        rows = rows[~np.logical_or.accumulate(self.roles[rows] == Role.TEXT)]
+        return rows[self.roles[rows] >= Role.SLIP]
+
+    def _is_usual(self, rows: Ints) -> Mask:
+        """Whether each row has the table's width and no slip. The first always counts."""
+        usual = (self.roles[rows] >= Role.PART) & (self.grid.widths[rows] == self.pattern.width)
+        return np.r_[True, usual[1:]]
 
     def _without_totals(self, body: Ints) -> Ints:
         """Totals are labelled as such, or break off the times after the only blank line."""
-        tail = self.grid.rows(body[-2 * _FEW - 3 :])
+        tail = self.grid.rows(body[-3 * _FEW :])
         while len(body) > 1 and tail and SUMMARY.fullmatch(tail[-1][0]) and not self._goes_on(tail):
             body, tail = body[:-1], tail[:-1]
         rows = body[self.roles[body] > Role.GAP]

@@ -27,11 +27,12 @@ class Role(IntEnum):
     """What a row is, judged by itself.
 
     GAP: all its cells are empty.
+    TIMELESS: data, but without its time.
     SLIP: data, but for a word or the wrong kind of value where the first value belongs.
-    PART: data, but mostly empty, without its time, or of another width than usual.
+    PART: data, but mostly empty, or of another width than usual.
     """
 
-    BLANK, GAP, COMMENT, TEXT, SLIP, PART, DATA = range(7)
+    BLANK, GAP, COMMENT, TEXT, TIMELESS, SLIP, PART, DATA = range(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ class RowPattern:
         values = valued(kinds).sum(axis=1)
         if from_top:
             values[np.cumsum((np.cumsum(values > 0) > 3) & (values == 0)) > 0] = 0
+        if not (values.any() or from_top):
+            return cls.learn(grid, missing, from_top=True)
         if not values.any():
             raise InputError(NO_DATA)
         width = int(np.bincount(grid.widths[rows], values).argmax())
@@ -126,8 +129,9 @@ class RowPattern:
             Role.COMMENT: remark,
             Role.GAP: filled == 0,
             Role.TEXT: ~(fits | slip) | (wordy & (widths != self.width)),
+            Role.TIMELESS: keyless & self.timed,
             Role.SLIP: slip,
-            Role.PART: ~full | (widths != self.width) | (keyless & (self.timed | (values == 0))),
+            Role.PART: ~full | (widths != self.width) | (keyless & (values == 0)),
         }
         return np.select(list(rules.values()), list(rules), Role.DATA)
 

@@ -55,6 +55,8 @@ def refuse_wide(rows: int, columns: int) -> None:
 
 def times_across(row: Sequence[str]) -> dict[int, str]:
     """The columns that a row heads with years or dates, if those are much of it."""
+    if not any(_may_be_time(cell) for cell in [*row[:99], *row[99::37]]):
+        return {}
     years = {place: year[1] for place, cell in enumerate(row) if (year := _YEAR.fullmatch(cell))}
     shapes = {place: re.sub(r"\d", "1", row[place]) for place in years}
     usual = max(Counter(shapes.values()).items(), key=lambda item: item[1], default=[""])[0]
@@ -149,7 +151,8 @@ def _time_header(grid: TextGrid, extent: Extent, options: ReadOptions) -> TimeHe
     """Look around the first row of values, since a row of years passes for one."""
     first = extent.body[0]
     rows = np.arange(extent.header[0] if extent.header else first - _REACH, first + _REACH)
-    rows = np.intersect1d(rows, np.flatnonzero(extent.roles > Role.GAP))
+    rows = rows[(rows >= 0) & (rows < len(grid))]
+    rows = rows[extent.roles[rows] > Role.GAP]
     rows = rows if options.header_line is None else np.array(extent.header, np.intp)
     cells = grid.rows(rows)
     for place, (row, lower) in enumerate(zip(cells, [*cells[1:], []], strict=False)):
@@ -170,7 +173,7 @@ def _with_years(years: Row, parts: Row) -> Row:
 
 def _is_time(grid: TextGrid, extent: Extent, top: TimeHeader, options: ReadOptions) -> bool:
     """Such a row may also number sensors or wavelengths, or be a row of data."""
-    rows = np.flatnonzero((extent.roles > Role.COMMENT) & (np.arange(len(grid)) > top.row))[:400]
+    rows = top.row + 1 + np.flatnonzero(extent.roles[top.row + 1 :] > Role.COMMENT)[:400]
     kinds = grid.pick(top.times).take(rows).kinds(options.missing)
     if not len(rows := rows[(kinds == Kind.NUMBER).any(axis=1)]):
         return False
@@ -224,6 +227,11 @@ def _naming_columns(labels: list[Row]) -> list[int]:
             if len(table[[*chosen, place]].drop_duplicates()) > before:
                 chosen.append(place)
     return chosen or list(table)[:1]
+
+
+def _may_be_time(cell: str) -> bool:
+    packed = len(cell) in (6, 8) and cell.isdecimal()
+    return packed or bool(_YEAR.fullmatch(cell)) or is_moment(cell.removeprefix("X"))
 
 
 def _one_way(numbers: list[str]) -> bool:

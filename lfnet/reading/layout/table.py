@@ -18,7 +18,7 @@ from lfnet.reading.options import WAY_OUT, ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
-class TextTable:
+class FoundTable:
     """The samples as text, under names that may repeat. The index is their place in the file.
 
     blocks: (rows,) rises after each blank line or repeated header.
@@ -30,19 +30,19 @@ class TextTable:
     time: str | None = None
 
 
-def find_table(grid: TextGrid, options: ReadOptions, notes: list[str]) -> TextTable:
+def find_table(grid: TextGrid, options: ReadOptions, notes: list[str]) -> FoundTable:
     """Separate the data from the rest, and name the columns."""
     extent = find_extent(grid, options)
     top = find_time_header(grid, extent, options)
     if top or options.transpose:
         body, names, rows = turned(grid, extent, top, options, notes)
         _note_skipped(grid, extent, rows, [top.row] if top else [], notes)
-        return TextTable(_frame(body, names, notes), time=names[0] if top else None)
+        return FoundTable(_frame(body, names, notes), time=names[0] if top else None)
     _note_skipped(grid, extent, extent.body, extent.header, notes)
     body = grid.take(extent.body)
     names = column_names(grid, extent.header, extent.body[0], extent.pattern.width)
     blocks = np.cumsum(np.diff(extent.body, prepend=extent.body[0]) > 1, dtype=np.intp)
-    return TextTable(_frame(body, names, notes), blocks)
+    return FoundTable(_frame(body, names, notes), blocks)
 
 
 def _note_skipped(
