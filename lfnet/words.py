@@ -28,7 +28,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """`87%`, with a decimal where rounding would otherwise claim it all."""
+    """`87%`, with a decimal where rounding would otherwise claim all, or nothing."""
+    if 0 < share < 0.005:
+        return "under 1%"
     if 0.999 < share < 1:
         return "over 99.9%"
     return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"

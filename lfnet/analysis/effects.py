@@ -26,7 +26,7 @@ from lfnet.series.step import Step
 
 Pair = tuple[str, str]
 
-_DATES = ["lag", "onset", "lag_lower", "lag_upper"]
+_DATES = {"lag": int, "onset": int, "lag_lower": float, "lag_upper": float}
 EFFECTS = [*_DATES, "delay", "gain", "adds"]
 
 
@@ -44,28 +44,37 @@ class Effects:
         for source, target in links:
             sources[target].add(source)
         adds: dict[Pair, float] = defaultdict(float)
-        best: dict[Pair, tuple[float, Response]] = {}
+        found: dict[Pair, list[Response]] = defaultdict(list)
         for equation in data.model.equations:
             if not (wanted := sources.get(target := owners[equation.target])):
                 continue
             equation = _with_present(equation, wanted, data.sampled)
             for source, share in _added_shares(data, equation, wanted):
                 adds[source, target] += share / len(data.series.agents[target])
-            for column, response in _responses(data, equation, refine):
+            for column, response in _responses(data, equation, {target, *wanted}, refine):
                 if owners[column] in wanted:
-                    clarity = np.abs(response.impulse).max() / (
-                        response.impulse_errors.max() + 1e-300
-                    )
-                    if clarity > best.get((owners[column], target), (-1,))[0]:
-                        best[owners[column], target] = clarity, response
-        return cls(adds, {pair: response for pair, (_, response) in best.items()})
+                    found[owners[column], target].append(response)
+        places = {
+            data.series.names[c]: k
+            for own in data.series.agents.values()
+            for k, c in enumerate(own)
+        }
+
+        def clarity(response: Response) -> tuple[bool, float]:
+            """Columns that correspond, as two agents' x do, come before any others."""
+            size = np.abs(response.impulse).max() / (response.impulse_errors.max() + 1e-300)
+            return places[response.source] == places[response.target], size
+
+        return cls(adds, {pair: max(each, key=clarity) for pair, each in found.items()})
 
     def added_to(self, links: pd.DataFrame, step: Step) -> pd.DataFrame:
         """The links with the columns of `EFFECTS`, those that add most first."""
         pairs = list(zip(links["source"], links["target"], strict=True))
         found = [self.responses[pair] for pair in pairs]
         columns = {name: links[name].array for name in links}
-        columns |= {name: np.array([getattr(r, name) for r in found], int) for name in _DATES}
+        columns |= {
+            name: np.array([getattr(r, name) for r in found], kind) for name, kind in _DATES.items()
+        }
         columns["delay"] = step.delays(columns["lag"])
         columns["gain"] = np.array([response.gain for response in found])
         columns["adds"] = adds = np.array([self.adds[pair] for pair in pairs])
@@ -107,9 +116,13 @@ def _added_shares(
 
 
 def _responses(
-    data: FittedData, equation: Equation, refine: bool
+    data: FittedData, equation: Equation, agents: set[str], refine: bool
 ) -> Iterator[tuple[int, Response]]:
-    """The response to each column that the equation reads, in the data's units and samples."""
+    """The response to each column of `agents`, in the data's units and samples.
+
+    A search may keep taps of a signal that it does not report, such as the target's own follower.
+    They would take a part of the gain, so the response does without them.
+    """
     target, stride = equation.target, data.model.sampling.stride
     if any(isinstance(term, Product) for term in equation.terms):
         found = _curved_responses(data, equation)
@@ -117,7 +130,8 @@ def _responses(
         series = data.adjusted
         others = np.empty((0, len(series.values)))
         regressand = Regressand(series, target, others, data.stretches(target, series))
-        taps = _taps(equation, ~np.isin(equation.sources, data.model.controls))
+        columns = [column for agent in agents for column in series.agents[agent]]
+        taps = _taps(equation, np.isin(equation.sources, columns))
         found = responses(regressand, taps, stride, refine=refine)
     for column, response in found.items():
         yield column, response.scaled(_slope(data, column) / _slope(data, target))

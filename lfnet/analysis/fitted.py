@@ -62,15 +62,12 @@ class FittedData:
     @cached_property
     def adjusted(self) -> Series:
         """`fine`, less the baseline and the controls. Each column keeps its mean."""
-        stride, terms = self.model.sampling.stride, list[Term](self.baseline)
-        for control in self.model.controls:
-            lags = {0, *(lag for e in self.model.equations for lag in e.lags[e.sources == control])}
-            terms += [Window(control, int(lag) * stride, stride) for lag in lags]
-        if not terms:
-            return self.fine
-        table = self.fine.by_column
-        means = np.nansum(table, axis=1) / np.isfinite(table).sum(axis=1).clip(1)
-        return replace(self.fine, values=Baseline(self.fine, terms).removed(table).T + means)
+        return self._adjusted(self.fine, self.model.sampling.stride)
+
+    @cached_property
+    def adjusted_blocks(self) -> Series:
+        """Likewise for `sampled`."""
+        return self.adjusted if self.fine is self.sampled else self._adjusted(self.sampled, 1)
 
     def stretches(self, column: int, series: Series) -> Ints | None:
         """For each row of `sampled` or `fine`, how often the column's input has jumped."""
@@ -87,6 +84,17 @@ class FittedData:
         if self.inputs is None:
             return values
         return values + self.inputs[:, equation.target] - equation.intercept
+
+    def _adjusted(self, series: Series, stride: int) -> Series:
+        terms = list[Term](self.baseline)
+        for control in self.model.controls:
+            lags = {0, *(lag for e in self.model.equations for lag in e.lags[e.sources == control])}
+            terms += [Window(control, int(lag) * stride, stride) for lag in sorted(lags)]
+        if not terms:
+            return series
+        table = series.by_column
+        means = np.nansum(table, axis=1) / np.isfinite(table).sum(axis=1).clip(1)
+        return replace(series, values=Baseline(series, terms).removed(table).T + means)
 
     @cached_property
     def _ends(self) -> Ints:

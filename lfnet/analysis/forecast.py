@@ -42,6 +42,15 @@ class Forecaster:
     quantiles: Floats
     loadings: Floats
 
+    def __post_init__(self) -> None:
+        columns = list(range(len(self.model.names)))
+        if (
+            [equation.target for equation in self.model.equations] != columns
+            or self.quantiles.shape != (len(columns), len(_SHARES))
+            or self.loadings.shape[:-1] != (len(columns),)
+        ):
+            raise ValueError("a column lacks its equation or its errors")
+
     @classmethod
     def of(cls, data: FittedData) -> Self:
         series, fitted = data.fine, {each.target: each for each in data.model.equations}

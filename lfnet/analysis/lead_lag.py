@@ -169,7 +169,8 @@ class _Spectra:
         places = _spaced(series, self.reach)
         self.rows, self.size = len(places), _quick_size(int(places[-1]) + 1 + self.reach)
         self.turns = 2 * np.pi * np.fft.rfftfreq(self.size)
-        window = np.sqrt(np.abs(np.cos(self.turns / 2)))  # the highest frequencies are aliased
+        # The highest frequencies are aliased, and without whitening only roughen a broad peak.
+        window = np.abs(np.cos(self.turns / 2)) ** (0.5 if order else 4)
         self.spectra = np.zeros((len(views), max(map(len, views)), len(window)), dtype=complex)
         for spectrum, view in zip(self.spectra, views, strict=True):
             taps = whitening(view, series.positions, order)
@@ -239,6 +240,7 @@ def _ranking(pairs: pd.DataFrame, step: Step) -> pd.DataFrame:
     ends, names = pd.factorize(np.r_[pairs["first"], pairs["second"]])
     first, second = ends.reshape(2, -1)
     lags, sizes = pairs["lag"].to_numpy(), pairs["correlation"].to_numpy() ** 2
+    sizes = sizes / np.hypot((pairs["lag_upper"] - pairs["lag_lower"]).to_numpy(), 1)
     leads, weights = np.zeros(len(names)), sizes
     for _ in range(10 * bool(len(pairs))):
         ties = np.zeros((len(names), len(names)))

@@ -27,6 +27,11 @@ _ROWS_A_REGRESSOR = 4
 _LONGEST = 2000
 _LATEST_PEAK = 4  # times the filter's length
 _SETTLED = 1e-3
+# A lag this many standard errors below the peak may be the true one. One rival alone would call for
+# 1.28, but an interval spans them all, and with this it covers a broad peak 9 times in 10.
+_RIVAL_ERRORS = 1.0
+# A peak this clear is believed over that of the fitted taps, which are too few to shape it.
+_CLEAR_ERRORS = 6.0
 # A response has begun when it is this many standard errors from 0, and this share of its peak.
 _ONSET_ERRORS, _ONSET_SHARE = 3.0, 0.1
 
@@ -48,8 +53,13 @@ class Response:
     step_errors: Floats
     onset: int
     lag: int
-    lag_lower: int
-    lag_upper: int
+    lag_lower: float
+    lag_upper: float
+
+    def __post_init__(self) -> None:
+        shapes = {each.shape for each in (self.impulse, self.impulse_errors, self.step_errors)}
+        if shapes != {(self.impulse.size or 1,)}:
+            raise ValueError("a response and its errors differ in length")
 
     @property
     def gain(self) -> float:
@@ -66,8 +76,8 @@ class Response:
             step_errors=self.step_errors * abs(factor),
             onset=self.onset * stride,
             lag=self.lag * stride,
-            lag_lower=max(self.lag_lower * stride - stride // 2, 0),
-            lag_upper=self.lag_upper * stride + stride // 2,
+            lag_lower=min(self.lag_lower * stride, max(self.lag * stride - stride // 2, 0)),
+            lag_upper=max(self.lag_upper * stride, self.lag * stride + stride // 2),
         )
 
     def table(self) -> pd.DataFrame:
@@ -108,18 +118,25 @@ def responses(
     }
     found: dict[int, list[Response]] = {}
     for block, lags in _widened(fitted, equation.target, stride) if refine else ():
-        regression = _Regression(regressand, lags, block)
+        regression = _Arx(regressand, lags, block)
         if regression.rows >= _ROWS_A_REGRESSOR * len(regression.lags):
             for column, response in regression.responses(equation if block == stride else None):
                 found.setdefault(column, []).append(response)
     if not found:
-        regression = _Regression(regressand, fitted, stride)
+        regression = _Arx(regressand, fitted, stride)
         return dict(regression.responses(equation, always=True))
-    return {column: min(tried, key=_vagueness) for column, tried in found.items()}
+    return {column: _sharpest(tried) for column, tried in found.items()}
 
 
-def _vagueness(response: Response) -> float:
-    return response.lag_upper - response.lag_lower + response.stride
+def _sharpest(tried: list[Response]) -> Response:
+    """Of responses from fine to coarse, the one that dates the peak best.
+
+    A fine one that does not end where the coarsest does has too short a past to be trusted.
+    """
+    last = tried[-1]
+    margin = 3 * last.step_errors[-1] + 0.1 * abs(last.gain)
+    agreeing = [each for each in tried if abs(each.gain - last.gain) <= margin] or [last]
+    return min(agreeing, key=lambda each: each.lag_upper - each.lag_lower + each.stride)
 
 
 def _widened(
@@ -148,7 +165,7 @@ def _widened(
         block = min(2 * block, stride)
 
 
-class _Regression:
+class _Arx:
     """Least squares of a target on lags of some columns, in means of `block` samples.
 
     The covariance is White's, which holds when the noise's variance changes.
@@ -209,34 +226,41 @@ class _Regression:
     def _response(
         self, column: int, kept: "_Filter", free: "_Filter", covariance: Floats
     ) -> Response:
-        """The interval holds the lags whose response is not significantly below the highest."""
+        """The interval holds the lags whose response is not significantly below the highest, and
+        the times between two lags at which a delay would split the response as it is split."""
         slopes = free.slopes(max(len(kept.impulse), len(free.impulse)))
 
         def errors(of: Floats) -> Floats:
-            return np.sqrt(np.maximum(((of @ covariance) * of).sum(axis=1), 0))
+            return np.sqrt(np.maximum(((of @ covariance) * of).sum(axis=-1), 0))
 
-        size, top = len(free.impulse), free.peak
-        signed = slopes[:size] * np.where(free.impulse < 0, -1, 1)[:, None]
-        shortfalls = abs(free.impulse[top]) - np.abs(free.impulse)
-        rivals = np.flatnonzero(shortfalls <= REACH * errors(signed[top] - signed))
+        sizes, top = np.abs(free.impulse), free.peak
+        signed = slopes[: len(sizes)] * np.where(free.impulse < 0, -1, 1)[:, None]
+        rivals = np.flatnonzero(sizes[top] - sizes <= _RIVAL_ERRORS * errors(signed[top] - signed))
+        shift, weights = _shift(free.impulse, top)
+        margin = REACH * errors(weights @ slopes[: len(weights)])
+        between = top + np.clip([shift - margin, shift + margin], -0.5, 0.5)
 
-        impulse, peak = kept.impulse, kept.peak
+        if kept.peak != top and sizes[top] > _CLEAR_ERRORS * errors(slopes[top]):
+            kept = free
+        impulse, peak, block = kept.impulse, kept.peak, self.block
         slopes, sizes = slopes[: len(impulse)], np.abs(impulse)
         spread = errors(slopes)
         begun = (sizes > _ONSET_ERRORS * spread) & (sizes >= _ONSET_SHARE * sizes[peak])
         begun[peak] = True
-        lag, half = round(self.block * _vertex(sizes, peak)), self.block // 2
+        lag = max(round(block * (peak + _shift(impulse, peak)[0])), 0) if block > 1 else peak
+        blur = block // 2 if len(rivals) > 1 else block // 4
+        times = np.r_[lag, block * between, block * rivals - blur, block * rivals + blur].clip(0)
         return Response(
             self.names[column],
             self.names[self.target],
-            self.block,
+            block,
             impulse,
             spread,
             errors(slopes.cumsum(axis=0)),
-            onset=min(int(begun.argmax()) * self.block, lag),
-            lag=lag if self.block > 1 else peak,
-            lag_lower=max(int(min(rivals.min(), peak)) * self.block - half, 0),
-            lag_upper=int(max(rivals.max(), peak)) * self.block + half,
+            onset=min(int(begun.argmax()) * block, lag),
+            lag=lag,
+            lag_lower=round(float(times.min()), 2),
+            lag_upper=round(float(times.max()), 2),
         )
 
 
@@ -296,15 +320,14 @@ def _reciprocal(polynomial: Floats, length: int) -> Floats:
     return series[:length]
 
 
-def _vertex(sizes: Floats, peak: int) -> float:
-    """Where the parabola through the peak and its neighbours is highest."""
-    before, top, after = np.r_[0, sizes, 0][peak : peak + 3]
-    bend = 2 * top - before - after
-    return (
-        max(peak + float(np.clip((after - before) / (2 * bend), -0.49, 0.49)), 0)
-        if bend > 0
-        else peak
-    )
+def _shift(impulse: Floats, peak: int) -> tuple[float, Floats]:
+    """How far the centre of the peak and its neighbours lies from it, and the derivatives."""
+    offsets = np.arange(min(peak + 2, len(impulse))) - peak
+    near = offsets >= -1
+    top, total = float(impulse[peak]), float(impulse[: len(near)] @ near)
+    total = total if total * top > top**2 else top or 1.0
+    shift = float(impulse[: len(near)] @ (offsets * near) / total)
+    return min(max(shift, -0.5), 0.5), (offsets - shift) * near / total
 
 
 def centred(table: Floats, stretches: Ints | None = None) -> Floats:

@@ -26,8 +26,9 @@ from lfnet.options import Options, flag
 from lfnet.reading.prepare import as_series
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.tables import derived, files, outputs, table, with_times
-from lfnet.report import answers, charts, checks
+from lfnet.report import answers, checks
 from lfnet.report.csv import write_csv
+from lfnet.report.evidence import Evidence, trace_section
 from lfnet.report.links import link_section, neighbours, ranking_section
 from lfnet.report.sections import Section
 from lfnet.series.series import Series
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
     from lfnet.report.graphs.of_fits import Drawing
 
 PAIR = ["source", "target"]
-_MOST_OVERLAYS = 6
 
 Part = TypeVar("Part")
 
@@ -329,30 +329,18 @@ class Fit(Estimate, ABC):
         }
 
     def _report(self) -> str:
-        data, step, main = self._data, self.origin.step, self._main_links()
-        overlaid = main.head(_MOST_OVERLAYS * bool(self.responses)).sort_values(
-            "lag", kind="stable"
-        )
-        explained = pd.Series(self.explained)[main["target"]]
-        evidence = Section(
-            "The evidence",
-            guide="Each main follower over its source, which is moved by the delay, where the "
-            "source is most active. In the cross-correlation the source's own memory is filtered "
-            "out of both, so that a link shows as bars beyond chance to the right of 0.",
-            charts=lambda: (
-                chart
-                for link in zip(overlaid["source"], overlaid["target"], strict=True)
-                for chart in charts.link_charts(data, self._response(*link), link, step)
-            ),
-        )
-        traces = Section(
-            "Fit against data" if len(main) else "The data",
-            guide="The best, middle and worst fitted followers, one step ahead. Much of a good fit "
-            "is a signal's own past, so see above for what its links add." * bool(len(main)),
-            charts=lambda: () if data is None else charts.trace_charts(data, explained),
-        )
-        sections = [evidence, *self._findings(), traces, *self._checks(flags=True)]
-        return self._page("fit.html", [*sections, Section("Notes", self.notes)])
+        data, main = self._data, self._main_links()
+        evidence = Evidence(data, self._response if self.responses else None, self.origin.step)
+        guide = "The coefficients, by lag in samples, in the units of the fitted columns."
+        sections = [
+            *evidence.sections(main, self.edges),
+            *self._findings(),
+            trace_section(data, pd.Series(self.explained)[main["target"]]),
+            *self._checks(flags=True),
+            Section("Notes", self.notes),
+            Section("Filters", table=self.filters, guide=guide, file="filters"),
+        ]
+        return self._page("fit.html", sections)
 
     def _page(self, template: str, sections: list[Section]) -> str:
         from lfnet.report.page import MOST_PICKED, Page

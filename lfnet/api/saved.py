@@ -58,8 +58,10 @@ def read_saved(path: Path, kinds: Iterable[Any]) -> Any:
         for name, part in _WORKED_OUT.items():
             vars(fit)[f"_{name}"] = content[name] and from_plain(part, content[name])
         for model in (fit.model, *([fit._forecaster.model] if fit._forecaster else [])):
-            _check(model)
-        fit.summary(), fit.tables()  # these read every table, and fail where one is not as written
+            _check(model, fit.origin.samples)
+        # These read every table, and fail where one is not as it was written.
+        fit.summary(), fit.tables()
+        fit.origin.step.delays([each.stride * len(each.impulse) for each in fit.responses])
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"{path} is damaged ({cause:.100}); fit and save again") from None
@@ -78,9 +80,11 @@ def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
     return content | {"responses": [], **dict.fromkeys(_WORKED_OUT)}
 
 
-def _check(model: LinearModel) -> None:
+def _check(model: LinearModel, samples: int) -> None:
     sampling = model.sampling
     check_number("stride", sampling.stride, 1)
+    if max(model.reach, sampling.stride) > samples:
+        raise ValueError("the filters are longer than the data")
     if not {*sampling.counters, *(scale.name for scale in sampling.scales)} <= {*model.names}:
         raise ValueError("a transformed column is unknown")
     for equation in model.equations:

@@ -14,6 +14,8 @@ from lfnet.series.sampling import Sampling
 from lfnet.series.step import Step
 from lfnet.words import counted, listed, percent, printable
 
+_NOTABLE_LAG = 0.25  # samples
+
 
 def leader_answer(estimate: LeaderEstimate, step: Step) -> str:
     """Who leads whom, how late and by how much; or that no signal does."""
@@ -33,13 +35,13 @@ def leader_answer(estimate: LeaderEstimate, step: Step) -> str:
     main = edges.drop_duplicates("target")
     by = delay(step, main["lag"].min(), main["lag"].max())
     lead = f"{listed(names)} lead{ending} {whom} by {by}"
-    whose = "its" if len(followers) == 1 else "their"
+    whose = "their" if len(followers) > 1 and ending else "its"
     subject = ", and accounts" if ending else "; the main link to each accounts"
     return lead + _share(subject, main["adds"], whose) + "."
 
 
 def network_answer(estimate: NetworkEstimate, step: Step) -> str:
-    """The link that adds most, and how many links, pairs and events there are."""
+    """The link that adds most, or else what moves together, and how many events there are."""
     edges, pairs = estimate.edges, len(estimate.same_time_links)
     clauses = ["No directed link found" if pairs or len(estimate.weak_links) else "No link found"]
     if len(edges):
@@ -50,7 +52,7 @@ def network_answer(estimate: NetworkEstimate, step: Step) -> str:
         clauses = [link if len(edges) == 1 else f"Strongest of {len(edges):,} links: {link}"]
     elif weak := len(estimate.weak_links):
         clauses = [f"No strong link found, and {counted(weak, 'weak one')}"]
-    if pairs:
+    if pairs and edges.empty:
         verb = "moves" if pairs == 1 else "move"
         clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together")
     if len(estimate.events):
@@ -79,8 +81,6 @@ def link_details(link: Any, response: Response, sampling: Sampling, step: Step) 
     peaks = f"peaks after {step.words(link.lag)}" if link.lag else "peaks at once"
     timing = peaks if link.onset == link.lag else f"starts {starts} and {peaks}"
     interval = f"90% interval: {step.words(link.lag_lower, link.lag_upper)}"
-    if link.lag_lower == link.lag_upper:
-        interval = "no other lag is in the 90% interval"
     yield f"How late: the response of {target} to {source} {timing} ({interval})."
 
     changes = [name in sampling.differenced for name in (response.source, response.target)]
@@ -122,13 +122,13 @@ def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[
     for choice in choices:
         if choice.name == "cycles" and choice.value not in ("", "none"):
             which = listed(str(choice.value).split(","))
-            yield f"Shared cycle: {which}. It was allowed for, since a cycle alone shows no lead."
+            yield f"Cycles allowed for: {which}. A shared cycle alone does not show who leads."
 
 
 def ranking_details(timing: Timing, step: Step) -> Iterator[str]:
     """The order of the largest group, if its first and last are shown to differ."""
     ranking, pairs = timing.ranking, timing.pairs
-    if not (pairs["lag_lower"] > 0).any():
+    if not (pairs["lag_lower"] > _NOTABLE_LAG).any():
         return
     group = ranking[ranking["group"] == ranking["group"].mode()[0]]
     names, span = list(map(printable, group["signal"])), group["lead"].max() - group["lead"].min()

@@ -26,7 +26,10 @@ def link_section(
 
     def times(*columns: str) -> list[str]:
         spans = links[list(columns)].to_numpy(float) * size
-        return [" to ".join(dict.fromkeys(f"{x:.4g}" for x in span)) for span in spans]
+        return [
+            " to ".join(dict.fromkeys(f"{x:.0f}" if x >= 100 else f"{x:.3g}" for x in span))
+            for span in spans
+        ]
 
     shown = links[["source", "target"]].assign(**{f"delay ({unit}s)": times("lag")})
     if links["adds"].notna().all():

@@ -113,4 +113,6 @@ def inline_svg(figure: Figure) -> Markup:
     buffer = io.StringIO()
     figure.savefig(buffer, format="svg", metadata=_METADATA["svg"])
     document = buffer.getvalue()
-    return Markup(document[document.index("<svg") :])
+    # On a phone it scrolls within its frame, and does not shrink past reading.
+    least = f'<svg style="min-width: {0.92 * figure.get_figwidth():.2f}in"'
+    return Markup(least + document.partition("<svg")[2])

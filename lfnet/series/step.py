@@ -21,6 +21,7 @@ _NAMED = {
     "hour": "h|hrs?|hours?",
     **{unit: f"{unit}s?" for unit in ("day", "week", "month", "quarter", "year", "frame")},
 }
+_SHORT = {"millisecond": "ms", "second": "s", "minute": "min", "hour": "h"}
 _LARGER = {"second": ("minute", 60), "minute": ("hour", 60), "hour": ("day", 24)}
 
 
@@ -34,6 +35,10 @@ class Step:
     size: float = 1.0
     unit: str = "sample"
     dated: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.size > 0 or (self.dated and self.size * _SECONDS[self.unit] > 1e11):
+            raise ValueError(f"no clock has a step of {self.size} {self.unit}s")
 
     @classmethod
     def of(cls, series: Series) -> Self:
@@ -62,16 +67,17 @@ class Step:
     def scale(self, longest: float) -> tuple[float, str]:
         """A unit that suits lags up to `longest`, and how many of it a sample lasts."""
         size, unit = self.size, self.unit
-        while self.dated and unit in _LARGER and longest * size >= 3 * _LARGER[unit][1]:
+        while self.dated and unit in _LARGER and longest * size >= 2 * _LARGER[unit][1]:
             size, unit = size / _LARGER[unit][1], _LARGER[unit][0]
         return size, unit
 
-    def words(self, *lags: float) -> str:
+    def words(self, *lags: float, short: bool = False) -> str:
         """`2.3 seconds`, or for two lags `1 to 4 days`."""
         size, unit = self.scale(max(map(abs, lags)))
         sizes = (lag * size for lag in lags)
         numbers = list(dict.fromkeys(f"{x:,.0f}" if abs(x) >= 100 else f"{x:z.3g}" for x in sizes))
-        return f"{' to '.join(numbers)} {unit}{'s' * (numbers != ['1'])}"
+        name = _SHORT[unit] if short and unit in _SHORT else unit + "s" * (numbers != ["1"])
+        return f"{' to '.join(numbers)} {name}"
 
     def agrees(self, other: "Step") -> bool:
         """Whether filters fitted at one step hold at the other. Counted rows agree with any."""
@@ -92,7 +98,7 @@ class Step:
         if not isinstance(last, pd.Timestamp) or _SECONDS[self.unit] < _DAY:
             return (last + self.delays(numbers)).rename(times.name)
         if self.unit == "business day":
-            seen = np.isin(range(7), times.weekday) if len(times) >= 12 else np.arange(7) < 5
+            seen = np.isin(range(7), times.day_of_week) if len(times) >= 12 else np.arange(7) < 5
             offset: Any = pd.offsets.CustomBusinessDay(weekmask=seen.astype(int).tolist())
         elif self.unit in ("month", "year") and times[-3:].is_month_end.all():
             offset = pd.offsets.MonthEnd(int(self.size) * (12 if self.unit == "year" else 1))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
+import lfnet
 from lfnet.analysis.prediction import held_out, predict, prediction_errors
 from lfnet.errors import InputError
 from lfnet.leaders.fit import estimate_leaders
@@ -79,3 +80,32 @@ def test_a_link_that_ends_with_the_training_rows_has_no_skill():
     table = pair(800)
     table.iloc[600:, 1] = table.iloc[600:, 2]
     assert held_out(as_series(table), leaders).errors["skill"].item() < 0
+
+
+def stepped(seed=0):
+    table = pair(seed=seed)
+    table.iloc[150:, 1] += 5
+    return table
+
+
+@pytest.mark.parametrize("clock", ["dates", "none", "runs"])
+def test_after_an_event_prediction_agrees_with_the_fit(clock):
+    table, later = stepped(), pair(seed=1).shift(400, "D").add([0, 5, 0])
+    if clock != "dates":
+        table, later = table.reset_index(drop=True), later.reset_index(drop=True)
+    given = (
+        [table, pair(seed=2).reset_index(drop=True).add([0, 5, 0])] if clock == "runs" else table
+    )
+    fit = lfnet.fit_network(given)
+    assert fit.errors(given).set_index("signal").loc["b", "rmse"] < 0.06
+    assert (fit.predict(later)["b"] - later["b"]).abs().max() < 0.3
+    if clock != "runs":
+        assert (fit.predict(table[:100])["b"] - table["b"]).abs().max() < 0.3
+
+
+def test_another_time_step_is_refused():
+    fit, hourly = lfnet.fit_leaders(pair()), pd.date_range("2025-01-01", periods=300, freq="h")
+    for use in (fit.predict, fit.forecast):
+        with pytest.raises(InputError, match=r"1 day and these data 1 hour.*--resample"):
+            use(pair().set_axis(hourly))
+    assert len(fit.predict(pair().reset_index(drop=True))) == 300

@@ -1,5 +1,8 @@
 import json
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +37,8 @@ def test_a_loaded_fit_is_the_saved_one(fit, tmp_path):
     first, second = contents(tmp_path / "first"), contents(loaded.save(tmp_path / "second"))
     assert {name for name in first if not name.startswith(".")} <= set(file_names())
     assert all(first[name] == second[name] for name in second if name.endswith(".csv"))
+    pd.testing.assert_frame_equal(loaded.forecast(table, 2), saved.forecast(table, 2))
+    pd.testing.assert_frame_equal(loaded.response("a", "b"), saved.response("a", "b"))
     with pytest.raises(lfnet.InputError, match="does not hold its data"):
         loaded.with_bootstrap(3)
 
@@ -47,6 +52,32 @@ def test_format_version_1_still_opens(model, tmp_path):
     new = pair(seed=5)
     assert (fit.predict(new)["b"] - new["b"]).abs().mean() < 0.06
     assert (fit.save(tmp_path) / "report.html").exists()
+    assert lfnet.load_fit(tmp_path).answer == fit.answer and "2 days" in fit.answer
+    with pytest.raises(lfnet.InputError, match="fit the data again"):
+        fit.forecast(new)
+
+
+@pytest.mark.parametrize("fit", [lfnet.fit_leaders, lfnet.fit_network])
+def test_any_damage_to_a_saved_fit_is_refused_or_harmless(fit, tmp_path):
+    table = pair(60)
+    text = (fit(table).save(tmp_path) / "fit.json").read_text()
+
+    def places(part, path=()):
+        items = part.items() if isinstance(part, dict) else enumerate(part[:2])
+        for key, value in items:
+            yield (*path, key)
+            if isinstance(value, dict | list):
+                yield from places(value, (*path, key))
+
+    every, random = list(places(json.loads(text))), np.random.default_rng(0)
+    for place in random.permutation(len(every))[:120]:
+        saved = json.loads(text)
+        *path, key = every[place]
+        reduce(getitem, path, saved)[key] = [None, "x", [], -7, 10**12][random.integers(5)]
+        (tmp_path / "fit.json").write_text(json.dumps(saved))
+        with suppress(lfnet.InputError):
+            loaded = lfnet.load_fit(tmp_path)
+            loaded.predict(table), loaded.forecast(table), loaded.response("a", "b")
 
 
 @pytest.mark.parametrize(

@@ -162,6 +162,7 @@ def test_each_choice_names_an_option_that_exists(fit, options, capsys, monkeypat
         (pair(), "--model network --voting", "--voting applies only with --model leaders"),
         (pair(), "--window-step 5", "only with --window"),
         (pair(), "--model network --require-link a", "pair"),
+        (pair(), "--bootstrap 1000000000", "at most 100,000"),
         (pair(), "--order two", "--order"),
         (pair().replace(pair().iloc[9, 1], np.inf), "", r"data\.csv.*'b'"),
         (pair().astype(object).replace(pair().iloc[9, 1], "oops"), "", r"data\.csv.*oops"),
@@ -204,3 +205,32 @@ def test_predict_needs_only_the_leaders_among_the_chosen_columns(fit):
     pair(seed=1)[["a"]].to_csv("new.csv")
     assert main(["predict", "out", "new.csv", "--out", "predicted.csv"]) == 0
     assert pd.read_csv("predicted.csv")["b"][10:].notna().all()
+
+
+def test_predict_with_steps_writes_a_forecast_and_its_intervals(fit):
+    fit(pair())
+    assert main(["predict", "out", "data.csv", "--steps", "3", "--out", "next.csv"]) == 0
+    ahead = pd.read_csv("next.csv", index_col="date")
+    assert ahead.index.tolist() == ["2024-10-27", "2024-10-28", "2024-10-29"]
+    assert (ahead["b_lower"] < ahead["b"]).all() and (ahead["b"] < ahead["b_upper"]).all()
+
+
+def test_a_failed_write_leaves_no_file_in_the_way(fit, monkeypatch):
+    def full_disk(table, path):
+        path.write_text("date,b")
+        raise OSError("No space left on device")
+
+    fit(pair())
+    monkeypatch.setattr("lfnet.report.csv.write_csv", full_disk)
+    assert main(["predict", "out", "data.csv", "--out", "predicted.csv"]) == 1
+    assert not Path("predicted.csv").exists()
+
+
+def test_the_page_has_the_command_and_the_terminal_a_short_list(fit):
+    source, *noise = np.random.default_rng(0).normal(size=(41, 200))
+    printed = fit(
+        pd.DataFrame([source, *(np.roll(source, 1) + np.array(noise) / 2)]).T.add_prefix("x"),
+        "--order 1",
+    )
+    assert "... and 28 more in edges.csv" in printed.out
+    assert "lfnet fit data.csv --out out --order 1" in Page().texts["pre"]

@@ -1,3 +1,6 @@
+import io
+import re
+import warnings
 from itertools import combinations
 
 import matplotlib
@@ -6,8 +9,11 @@ import pandas as pd
 import pytest
 
 import lfnet
+from lfnet.reading.prepare import as_series
+from lfnet.report.charts.time_axis import TimeAxis
 from lfnet.report.graphs.layout import HALF_HEIGHT, arrange, columns
 from lfnet.report.graphs.of_fits import MOST_NODES
+from lfnet.report.style import families
 from tests.planted import pair
 
 
@@ -51,3 +57,42 @@ def test_a_large_graph_is_cut_down_and_says_so(fit):
         <= MOST_NODES + 1
     )
     assert "strongest are drawn" in figure.texts[0].get_text().replace("\n", " ")
+
+
+def test_followers_stand_in_order_of_delay():
+    source, *noise = np.random.default_rng(0).normal(size=(4, 400))
+    lags = {"late": 3, "early": 1, "middle": 2}
+    table = {
+        name: np.roll(source, lag) + n / 2
+        for (name, lag), n in zip(lags.items(), noise, strict=True)
+    }
+    (axes,) = lfnet.fit_leaders(pd.DataFrame({"source": source} | table)).plot().axes
+    heights = {text.get_text(): text.get_position()[1] for text in axes.texts}
+    assert heights["early"] > heights["middle"] > heights["late"]
+
+
+def test_a_link_is_drawn_over_any_node_that_it_crosses():
+    lines, _, nodes = lfnet.fit_network(pair()).plot().axes[0].collections
+    assert lines.get_zorder() > nodes.get_zorder()
+
+
+def test_chinese_and_japanese_names_get_a_font():
+    names = ("東京", "ひらがな", "c")
+    if len(families("".join(names))) == len(families("")):
+        pytest.skip("the system has no font for them")
+    with warnings.catch_warnings(action="error"):
+        lfnet.fit_leaders(pair(names=names)).plot().savefig(io.BytesIO())
+
+
+def test_no_line_joins_two_runs():
+    series = as_series([pair(50), pair(50, seed=1)])
+    time = TimeAxis(series, np.arange(100))
+    assert np.flatnonzero(np.isnan(time.line(series.values[:, 0])[1])).tolist() == [50]
+    assert time.axis.rules == [49.5]
+
+
+@pytest.mark.parametrize("fit", [lfnet.fit_leaders, lfnet.fit_network])
+def test_a_notebook_shows_the_answer_and_the_graph(fit):
+    shown = fit(pair(names=("<u>", "b", "c")))._repr_html_()
+    assert "2 days" in shown and "<svg" in shown and "&lt;u&gt;" in shown
+    assert not re.search("<(u|style|script|html)", shown)

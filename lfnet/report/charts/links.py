@@ -34,42 +34,38 @@ def link_charts(
     if data is None:
         yield replace(_step_chart(response, step), signals=link)
         return
-    source, target = map(data.series.names.index, (response.source, response.target))
-    equation = next(each for each in data.model.equations if each.target == target)
+    equation, source = _equation(data, response)
     series, stride = data.adjusted, data.model.sampling.stride
-    name, flipped = (
-        printable(response.source, 30),
-        response.impulse[np.abs(response.impulse).argmax()] < 0,
-    )
+    name, lag = quantity(data, source), response.lag
     if any(source in term.sources for term in equation.terms):
-        series = Sampling(stride).apply(series) if stride > 1 else series
-        series = series if len(series.values) == len(data.sampled.values) else data.sampled
-        drive, name, flipped = (
-            main_contribution(equation, source, data.sampled)[1],
-            f"the curve of {name}",
-            False,
-        )
-        last = _curve_chart(
-            data, equation, source, series, response.lag // stride, step.words(response.lag)
-        )
-        step, lag, block = replace(step, size=step.size * stride), round(response.lag / stride), 1
+        series, last = data.adjusted_blocks, curve_chart(data, response, link, step)
+        drive, name = main_contribution(equation, source, data.sampled)[1], f"the curve of {name}"
+        step, lag, stride = replace(step, size=step.size * stride), round(lag / stride), 1
+        flipped = False
     else:
         drive, last = series.by_column[source], _step_chart(response, step)
-        lag, block = response.lag, min(stride, max(response.lag // 6, 1))
-    pair = np.array([drive, series.by_column[target]])
-    later = f", {step.words(lag)} later" if lag else ""
-    label = f"{name}{later}, scaled{' and upside down' * bool(flipped)}"
-    shifted = delayed(drive, series.positions, lag) * (-1 if flipped else 1)
-    overlay = _overlay(
-        series, shifted, pair[1], max(lag, stride), label, quantity(data, target, adjusted=True)
+        flipped = bool(response.impulse[np.abs(response.impulse).argmax()] < 0)
+    pair = np.array([drive, series.by_column[equation.target]])
+    labels = (
+        name + f", {step.words(lag)} later" * bool(lag) + ", scaled" + " and inverted" * flipped,
+        quantity(data, equation.target, adjusted=True),
     )
-    title = " → ".join(printable(end, 30) for end in link)
-    for chart in (
-        replace(overlay, title=title),
-        _correlation_chart(series, pair, lag, block, step),
-        last,
-    ):
-        yield replace(chart, signals=link)
+    shifted = delayed(drive, series.positions, lag) * (-1 if flipped else 1)
+    overlay = replace(
+        _overlay(series, shifted, pair[1], max(lag, stride), *labels), title=_title(link)
+    )
+    correlation = _correlation_chart(series, pair, lag, min(stride, max(lag // 6, 1)), step)
+    yield from (replace(chart, signals=link) for chart in (overlay, correlation, last))
+
+
+def _title(link: tuple[str, str]) -> str:
+    return " → ".join(printable(end, 30) for end in link)
+
+
+def _equation(data: FittedData, response: Response) -> tuple[Equation, int]:
+    """The target's equation, and the source's column."""
+    source, target = map(data.series.names.index, (response.source, response.target))
+    return next(each for each in data.model.equations if each.target == target), source
 
 
 def _overlay(
@@ -77,8 +73,8 @@ def _overlay(
 ) -> Chart:
     """Over the stretch in which the source moves most, long enough to show the delay."""
     length = min(max(25 * lag, 100), len(source))
-    activity = pd.Series(source).rolling(length, min_periods=1).std().fillna(0).to_numpy()
-    first = int(activity[length - 1 :].argmax())
+    activity = pd.Series(source).rolling(length // 2, min_periods=1).std().fillna(0).to_numpy()
+    first = int(np.clip(activity.argmax() - 3 * length // 4, 0, len(source) - length))
     rows = np.arange(first, first + length)
     time, known = TimeAxis(series, rows), ~np.isnan(source + target)
     known = rows[known[rows]] if known[rows].sum() > 2 else np.flatnonzero(known)
@@ -128,18 +124,18 @@ def _step_chart(response: Response, step: Step) -> Chart:
     return Chart(title, axis, Axis(rules=[0]), marks)
 
 
-def _curve_chart(
-    data: FittedData, equation: Equation, source: int, adjusted: Series, lag: int, delay: str
-) -> Chart:
+def curve_chart(data: FittedData, response: Response, link: tuple[str, str], step: Step) -> Chart:
     """The target against its delayed source, and the mean of what the link passes on to it."""
-    series, target = data.sampled, adjusted.by_column[equation.target]
+    equation, source = _equation(data, response)
+    series, target = data.sampled, data.adjusted_blocks.by_column[equation.target]
+    lag = round(response.lag / data.model.sampling.stride)
     x = delayed(series.by_column[source], series.positions, lag)
     passed = contribution(equation, source, series)
     rows = np.flatnonzero(~np.isnan(x + target))
     rows = rows[np.argsort(x[rows])]
     # Bins narrow towards the ends, where the values thin out and a curve often turns.
-    edges = len(rows) * (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2
-    bins = [each for each in np.split(rows, edges.astype(int)) if len(each) >= 3]
+    edges = np.quantile(x[rows], (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2)
+    bins = [each for each in np.split(rows, x[rows].searchsorted(edges, "right")) if len(each)]
     middles, heights = np.array([(x[each].mean(), passed[each].mean()) for each in bins]).T
     heights += target[rows].mean() - passed[rows].mean()
     dots = rows[:: 1 + len(rows) // _MOST_DOTS]
@@ -148,9 +144,9 @@ def _curve_chart(
         Mark("dots", x[dots], target[dots], colour=GREY, size=3, opacity=0.4, label=unit),
         Mark("line", middles, heights, size=2.5, label="fitted curve"),
     ]
-    return Chart(
-        "The link's curve", Axis(f"{quantity(data, source)}, {delay} earlier"), Axis(), marks
-    )
+    earlier = f", {step.words(response.lag)} earlier" * bool(response.lag)
+    axis = Axis(quantity(data, source) + earlier)
+    return Chart(f"The curve of {_title(link)}", axis, Axis(), marks, link)
 
 
 def _delays(lags: Ints, step: Step) -> tuple[Floats, Axis]:

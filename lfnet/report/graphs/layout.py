@@ -1,6 +1,6 @@
 """Where a graph's nodes go, so that no two overlap. Lengths are in points."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,6 +55,22 @@ def ring(nodes: Sequence[str]) -> Layout:
     across = max(radius + halves.max(), halves.max() * len(nodes) / 2.6)
     positions = np.column_stack([-across * np.cos(angles), radius * np.sin(angles)])
     return Layout(list(nodes), positions, halves)
+
+
+def layers(depths: Mapping[str, int], edges: pd.DataFrame) -> Layout:
+    """Each node in the row of its depth, as near as may be below its sources."""
+    nodes = list(depths)
+    halves, places = _half_widths(nodes), dict.fromkeys(nodes, 0.0)
+    sources = edges.groupby("target")["source"].agg(list)
+    for depth in sorted(set(depths.values())):
+        row = [node for node in nodes if depths[node] == depth]
+        above = {n: [places[s] for s in sources.get(n, ()) if depths[s] < depth] for n in row}
+        wanted = {node: float(np.mean(above[node] or [0])) for node in row}
+        middle = np.mean(list(wanted.values())) + 0.25 * (-1) ** depth
+        for place, node in enumerate(sorted(row, key=wanted.__getitem__)):
+            places[node] = middle + place - (len(row) - 1) / 2
+    positions = np.array([(places[node], -depths[node]) for node in nodes])
+    return Layout(nodes, positions * [max(2 * halves.max() + 30, 64), 62], halves, margin=25)
 
 
 def rows(nodes: Sequence[str], width: float = 0.6 * _WIDEST) -> Layout:

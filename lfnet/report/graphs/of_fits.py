@@ -1,6 +1,7 @@
 """The graph of a fit. A large one is cut down to what can be read, and its caption says so."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
@@ -12,7 +13,7 @@ from matplotlib.figure import Figure
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.report.graphs.draw import draw_graph
-from lfnet.report.graphs.layout import Layout, arrange, columns, rows, single_file
+from lfnet.report.graphs.layout import Layout, arrange, columns, layers, rows, single_file
 from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled, with_fonts
 from lfnet.series.step import Step
 from lfnet.words import counted, listed
@@ -22,6 +23,8 @@ _MOST_LINKS = 600
 _MOST_IN_ONE_COLUMN = 45
 _MOST_BOLD = 60
 _FEW_LINKS = 8
+_MOST_LABEL_LETTERS = 30  # of all delays with their units; past it they are bare numbers
+_MOST_IN_A_LAYER = 7
 _WIDTHS = "A wider line adds more."
 
 
@@ -39,10 +42,10 @@ class Drawing:
         layout, links = self.layout, self.links
         if links.empty:
             return replace(self, layout=rows(layout.nodes, width))
-        crowded = (links["label"] != "").sum() > _FEW_LINKS
+        crowded = (links["label"] != "").sum() > 2 * _FEW_LINKS
         links = links.assign(label="") if crowded else links
         return replace(
-            self, layout=single_file(_upstream_first(layout.nodes, links), width), links=links
+            self, layout=single_file(list(_depths(layout.nodes, links)), width), links=links
         )
 
 
@@ -135,10 +138,14 @@ def network_drawing(estimate: NetworkEstimate, signals: list[str], step: Step) -
     linked = set(ends[: len(links)].ravel())
     nodes = [name for name in signals if name in linked or len(signals) <= MOST_NODES]
 
-    tangled = (links["kind"] < 2).sum() > _MOST_BOLD
-    bold = ((links["kind"] < 2) & ~(tangled & links["target"].duplicated())).to_numpy()
-    arrows, pairs = bold & (links["kind"] == 0).to_numpy(), links["kind"] == 1
-    terse, labelled = arrows.sum() > _FEW_LINKS, arrows & (arrows.sum() <= _MOST_BOLD)
+    # Pairs without a direction are bold only where they do not crowd the arrows out.
+    directed, pairs = links["kind"] == 0, links["kind"] == 1
+    main = directed | pairs & (pairs.sum() > 3 * directed.sum())
+    tangled = main.sum() > _MOST_BOLD
+    bold = (main & ~(tangled & links["target"].duplicated())).to_numpy()
+    arrows = bold & directed.to_numpy()
+    terse = arrows.sum() * len(step.words(1, short=True)) > _MOST_LABEL_LETTERS
+    labelled = arrows & (arrows.sum() <= _MOST_BOLD)
     fans = links.loc[arrows, "source"].value_counts()
     hubs = dict(zip(fans.index[fans >= 4], PALETTE[:6], strict=False))
     colours = np.where(pairs, GREY, [hubs.get(name, INK) for name in links["source"]])
@@ -146,16 +153,20 @@ def network_drawing(estimate: NetworkEstimate, signals: list[str], step: Step) -
     links = links.assign(colour=colours, faint=~bold, dashed=pairs, directed=~pairs)
     hints = {
         f"Arrows run from source to target. {_WIDTHS}": arrows.any(),
-        f"Numbers are delays in {step.unit}s.": terse and labelled.any(),
+        f"Any numbers are delays in {step.unit}s.": terse and labelled.any(),
         "No directed link found.": not arrows.any(),
         "Coloured signals have the most targets.": bool(hubs),
         "Dashed lines join signals that move together within one sample.": pairs.any(),
         "Each signal's strongest source is bold, and its others are faint.": tangled,
-        "Weak links are faint.": not (tangled or bold.all()),
+        "Weak links are faint.": not tangled and (links["kind"] == 2).any(),
     }
     caption = [hint for hint, applies in hints.items() if applies]
-    nodes = _upstream_first(nodes or signals[:MOST_NODES], links)
-    layout = arrange(nodes, links[bold]) if len(links) else rows(nodes)
+    depths = _depths(nodes or signals[:MOST_NODES], links)
+    widest = max(Counter(depths.values()).values())
+    if 0 < arrows.sum() <= 1.7 * len(depths) and widest <= _MOST_IN_A_LAYER >= max(depths.values()):
+        layout = layers(depths, links[arrows])
+    else:
+        layout = arrange(list(depths), links[bold]) if len(links) else rows(list(depths))
     return Drawing(layout, links, hubs, caption + _left_out(len(every), len(links)))
 
 
@@ -167,10 +178,12 @@ def _styled(
     def label(lag: int) -> str:
         if terse:
             return f"{lag * step.size:.4g}"
-        return step.words(lag) if lag else f"< {step.words(1)}"
+        return "< " * (not lag) + step.words(lag or 1, short=True)
 
     labels = [label(lag) if show else "" for lag, show in zip(links["lag"], labelled, strict=True)]
-    return links.assign(width=0.6 + 2.4 * links["adds"].astype(float).fillna(0.2), label=labels)
+    return links.assign(
+        width=0.5 + 2.3 * links["adds"].astype(float).fillna(0.05) ** 0.5, label=labels
+    )
 
 
 def _left_out(count: int, drawn: int) -> list[str]:
@@ -180,14 +193,19 @@ def _left_out(count: int, drawn: int) -> list[str]:
     return [left_out] * (drawn < count)
 
 
-def _upstream_first(nodes: Sequence[str], links: pd.DataFrame) -> list[str]:
-    """By the number of nodes from which bold arrows lead to each. Nodes without links are last."""
+def _depths(nodes: Sequence[str], links: pd.DataFrame) -> dict[str, int]:
+    """The longest chain of bold arrows into each node, in order. Nodes without arrows are last."""
     arrows = links[~links["faint"] & links.get("directed", True)]
-    pairs = list(zip(arrows["source"], arrows["target"], strict=True))
     before: dict[str, set[str]] = {node: set() for node in nodes}
-    for source, target in pairs:
+    for source, target in zip(arrows["source"], arrows["target"], strict=True):
         if target not in before[source]:  # the weakest link of a loop is passed over
             for node in (target, *(each for each in nodes if target in before[each])):
                 before[node] |= before[source] | {source}
-    linked = {*links["source"], *links["target"]}
-    return sorted(nodes, key=lambda node: (node not in linked, len(before[node])))
+    depths: dict[str, int] = {}
+    linked = {*arrows["source"], *arrows["target"]}
+    for node in sorted(filter(linked.__contains__, nodes), key=lambda node: len(before[node])):
+        depths[node] = max((depths[each] + 1 for each in before[node]), default=0)
+    last = max(depths.values(), default=-1) + 1
+    return {
+        node: depths.get(node, last) for node in sorted(nodes, key=lambda n: depths.get(n, last))
+    }
