@@ -10,7 +10,7 @@ methods:
   - {heuristic: csmp, label: CSMP}
   - {heuristic: rollout, label: Rollout}
 sweep:
-  data.samples: [6, 9, 13, 19, 28, 42, 63, 94]
+  data.samples: [5, 8, 11, 14, 17, 20, 23, 26]
   data.leaders: [1, 2, 3, 4, 5, 6, 7, 8]
 figures:
   - kind: heatmap
@@ -18,9 +18,8 @@ figures:
     x: data.leaders
     y: data.samples
     value: exact
-    contour: 0.5
     style: {width: page}
-    caption: The line marks where half of the trials find every leader.
+    caption: The share of trials that find every leader, among 21 signals of equal power.
 quick:
   trials: 2
-  sweep: {data.samples: [9, 42], data.leaders: [1, 4]}
+  sweep: {data.samples: [8, 26], data.leaders: [1, 4]}

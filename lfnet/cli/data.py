@@ -6,7 +6,6 @@ from typing import Annotated, cast
 import typer
 
 from lfnet.experiments.studies.datasets.sources import DATASETS, Source
-from lfnet.writing import check_folder, replacing
 
 app = typer.Typer(help="Download public data sets.", rich_markup_mode=None)
 
@@ -23,6 +22,7 @@ def get(
     Downloads are cached. LFNET_DATA names a folder of files that are already downloaded.
     """
     from lfnet.experiments.studies.datasets.fetch import load
+    from lfnet.writing import check_folder, replacing
 
     source, folder = cast(Source, DATASETS[name]), out or Path(name)
     check_folder(folder, ["series.csv", "truth.csv"])

@@ -28,7 +28,7 @@ _FILTER_ERROR = _low(
 LEADER_METRICS = {
     "objective": _low(
         "Objective",
-        "Half the sum of squared residuals. For `auto` it is an information criterion instead.",
+        "Half the sum of squared residuals. For the method auto it is an information criterion instead.",
     ),
     "lower_bound": Metric("Lower bound", "An objective that no set of leaders can beat."),
     "gap_percent": _low(
@@ -47,7 +47,8 @@ LEADER_METRICS = {
     ),
     "filter_error": _FILTER_ERROR,
     "nmse_percent": _low(
-        "NMSE (%)", "The normalised squared distance from the filters of the method in `stop.of`."
+        "NMSE (%)",
+        "The normalised squared distance from the filters of the method that it stops by.",
     ),
     "iterations": Metric("Iterations", "Those of the relaxation's solver."),
     "leaders_found": Metric("Leaders found", "How many leaders the method chose."),

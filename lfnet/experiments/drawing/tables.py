@@ -147,6 +147,7 @@ class SummaryTable(Comparing):
             return _MARKS["missing"][0] if row["missing"] else ""
         text = _like(mean, model, self.digits) if model else significant(mean, self.digits)
         if self.errors and pd.notna(error):
+            error *= error > 1e-12 * abs(mean)  # less is rounding
             matching = _like(error, text)
             text += f" ± {matching if float(matching) else significant(error, 1)}"
         return text + "".join(mark for column, (mark, _) in _MARKS.items() if row[column])
