@@ -9,7 +9,6 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
 from lfnet.errors import InputError, check_number
@@ -26,7 +25,7 @@ _MOST_CHUNKS = 512  # on a cluster, each carries a copy of the function and its 
 
 @dataclass(frozen=True)
 class _Pool:
-    jobs: int = 1
+    jobs: int | None = 1
     client: Any = None
 
 
@@ -47,6 +46,8 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
 def job_count(jobs: int | None) -> int:
     """The number of workers that `jobs` asks for."""
     if jobs is None or jobs == -1:
+        from joblib import cpu_count  # a short job never pays for this import
+
         return cpu_count()
     check_number("jobs", jobs, 1, whole=True)
     return jobs
@@ -55,7 +56,7 @@ def job_count(jobs: int | None) -> int:
 @contextmanager
 def workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[None]:
     """Run the enclosed work on `jobs` processes (None or -1: one a core), or on a dask cluster."""
-    jobs = job_count(jobs)
+    jobs = None if jobs in (None, -1) else job_count(jobs)
     connection = _connect(cluster) if cluster else nullcontext()
     with connection as client, _setting(_pool, _Pool(jobs, client)):
         yield
@@ -87,7 +88,8 @@ def parallel_map(
             handover = time.monotonic() + _SECONDS_BEFORE_WORKERS
             with _alone():
                 for position, item in enumerate(tasks):
-                    if pool.jobs > 1 and position < len(tasks) - 1 and time.monotonic() > handover:
+                    late = position < len(tasks) - 1 and time.monotonic() > handover
+                    if late and job_count(pool.jobs) > 1:
                         break
                     results[position] = function(item)
                     advance()
@@ -115,7 +117,9 @@ def _spread(backend: str, function: Callable[[Any], Any], items: Iterable[Any]) 
         from lfnet.cluster import as_finished
 
         return as_finished(pool.client, function, items)
-    run = Parallel(pool.jobs, backend=backend, return_as="generator_unordered")
+    from joblib import Parallel, delayed
+
+    run = Parallel(job_count(pool.jobs), backend=backend, return_as="generator_unordered")
     return run(map(delayed(function), items))
 
 

@@ -28,7 +28,7 @@ _FILTER_ERROR = _low(
 LEADER_METRICS = {
     "objective": _low(
         "Objective",
-        "Half the sum of squared residuals. For the method auto it is an information criterion instead.",
+        "Half the sum of squared residuals. For the method auto, an information criterion.",
     ),
     "lower_bound": Metric("Lower bound", "An objective that no set of leaders can beat."),
     "gap_percent": _low(

@@ -126,7 +126,7 @@ def sample(tmp_path):
 def test_the_sample_folder_opens(sample):
     assert main(["plot", str(sample)]) == 0
     assert (sample / "accuracy.png").exists()
-    assert "one_shot" in (sample / "objectives.md").read_text()
+    assert "one_shot" in (sample / "objectives.md").read_text("utf-8")
 
 
 def test_results_of_the_first_release_are_kept_but_never_reused(sample, capsys):

@@ -42,7 +42,7 @@ def test_trials_that_raise_are_reported_and_retried(lab, capsys):
     assert "2 of 10 results are missing" in printed.out
     assert lab.table().query("status == 'error'")["trial"].tolist() == [1, 3]
     assert pd.read_csv(lab.out / "summary.csv")["missing"].tolist() == [2, 0]
-    assert "‡" in (lab.out / "table-1.md").read_text()
+    assert "‡" in (lab.out / "table-1.md").read_text("utf-8")
 
     switch.unlink()
     lab.computed()

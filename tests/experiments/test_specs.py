@@ -45,7 +45,7 @@ def path(tmp_path_factory):
 
 
 def planned(path, text=SPEC, **options):
-    path.write_text(text)
+    path.write_text(text, encoding="utf-8")
     return load_plan(str(path), **options)
 
 
