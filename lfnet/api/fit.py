@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from lfnet.analysis.bootstrap import Confidence, bootstrap
@@ -161,7 +162,7 @@ class Fit(Estimate, ABC):
         The files of an earlier fit are replaced. Any other file is left alone.
         """
         from lfnet.report.graphs.graphml import write_graphml
-        from lfnet.report.style import save_figure
+        from lfnet.report.style import styled
 
         where = Path(folder), file_names(), self.recipe.files if self.recipe else ()
         check_folder(*where)
@@ -171,7 +172,8 @@ class Fit(Estimate, ABC):
             write_json(self._facts(), scratch / "summary.json", indent=2)
             saved.write_saved(self, scratch / saved.FILE_NAME)
             write_graphml(self._nodes(), self.edges, scratch / "graph.graphml")
-            save_figure(self.plot(), scratch / "graph.png")
+            with styled():
+                self.plot().savefig(scratch / "graph.png")
             (scratch / "report.html").write_text(self._report(), "utf-8")
         return Path(folder)
 
@@ -383,8 +385,16 @@ def file_names() -> list[str]:
 def _joined(
     rows: pd.DataFrame, more: pd.DataFrame, keys: list[str], **absent: float
 ) -> pd.DataFrame:
+    """`rows` with the named columns of `more`, or these values where it has no such row."""
     more = more[more[keys[0]].isin(rows[keys[0]]) & more[keys[1]].isin(rows[keys[1]])]
-    added = more.set_index(keys)[list(absent)].reindex(pd.MultiIndex.from_frame(rows[keys]))
+    theirs, ours = (
+        zip(*(each[key].tolist() for key in keys), strict=True) for each in (more, rows)
+    )
+    numbers = {key: number for number, key in enumerate(theirs)}
+    places = [numbers.get(key, -1) for key in ours]
     return rows.assign(
-        **{name: added[name].astype(float).fillna(absent[name]).to_numpy() for name in absent}
+        **{
+            name: np.append(more[name].to_numpy(float), value)[places]
+            for name, value in absent.items()
+        }
     )

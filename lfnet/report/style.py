@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -93,18 +93,18 @@ def _font_with(letter: str) -> str | None:
     return None
 
 
-def with_fonts(figure: Figure) -> Figure:
-    """Give each of the figure's texts the fonts that it needs."""
-    for text in figure.findobj(Text):
+def set_fonts(texts: Iterable[Text]) -> None:
+    """Give each text the fonts that it needs."""
+    for text in texts:
         if not text.get_text().isascii():
             text.set_fontfamily(families(text.get_text()))
-    return figure
 
 
 @styled()
 def save_figure(figure: Figure, path: Path, dpi: float | None = None) -> None:
     """Write the figure in the format that the path's suffix names."""
-    with_fonts(figure).savefig(path, dpi=dpi, metadata=_METADATA.get(path.suffix[1:]))
+    set_fonts(figure.findobj(Text))
+    figure.savefig(path, dpi=dpi, metadata=_METADATA.get(path.suffix[1:]))
 
 
 @styled()

@@ -14,7 +14,7 @@ from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.report.graphs.draw import draw_graph
 from lfnet.report.graphs.layout import Layout, arrange, columns, layers, rows, single_file
-from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, styled, with_fonts
+from lfnet.report.style import GREY, INK, PALETTE, new_figure, plain, set_fonts, styled
 from lfnet.series.step import Step
 from lfnet.words import counted, listed
 
@@ -62,7 +62,8 @@ def graph_figure(drawing: Drawing) -> Figure:
     draw_graph(axes, drawing.links, drawing.layout, drawing.highlight)
     text = "\n".join(map(plain, caption))
     figure.text(0.12 / width, 0.1 / (height + foot), text, size=8, color=GREY, linespacing=1.4)
-    return with_fonts(figure)
+    set_fonts([*axes.texts, *figure.texts])
+    return figure
 
 
 def leader_drawing(estimate: LeaderEstimate, signals: list[str], step: Step) -> Drawing:
