@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,12 +11,16 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BASH = shutil.which("bash")  # by its bare name, Windows would start its Linux subsystem
 
 
 def commands(page):
-    return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+    return "".join(
+        re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    )
 
 
+@pytest.mark.skipif(BASH is None, reason="needs bash")
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if commands(page) and page.stem != "tutorial"],
@@ -24,11 +29,12 @@ def commands(page):
 def test_commands_run(page, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", commands(page)],
+        [BASH, "-euo", "pipefail", "-c", commands(page)],
         cwd=tmp_path,
         env=os.environ | {"PATH": path},
         capture_output=True,
         text=True,
+        errors="replace",
     )
     assert done.returncode == 0, done.stderr
     assert any(tmp_path.iterdir()) or done.stdout
@@ -36,5 +42,5 @@ def test_commands_run(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

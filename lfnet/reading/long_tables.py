@@ -53,7 +53,7 @@ def naming_column(frame: pd.DataFrame, keys: list) -> str | None:
     cells = {name: frame[name].astype(str) for name in frame.columns[:30]}
     sizes = {name: column.nunique() for name, column in cells.items()}
     for name in sorted(sizes, key=sizes.__getitem__)[:10]:
-        numeric = pd.to_numeric(cells[name][:99], errors="coerce").notna().all()
+        numeric = pd.to_numeric(cells[name].head(99), errors="coerce").notna().all()
         counter = numeric and sizes[name] * moments > 4 * len(frame)
         repeats = pd.MultiIndex.from_arrays([*keys, cells[name]]).duplicated().mean()
         if sizes[name] < len(frame) / 2 and repeats < 0.05 and not counter:

@@ -84,7 +84,7 @@ def tidy(
         table, runs = widened(table, signals.to_numpy(), runs, options)
     elif options.resample is None:
         _require_distinct_times(columns, times, runs)
-    untimed = isinstance(times, pd.RangeIndex) and runs is None
+    untimed = times.name is None and times.dtype.kind == "i" and runs is None
     if untimed and blocks is not None and not options.last_line:
         table = without_totals(table, columns, blocks)
     return with_notes(_in_order(table, runs, notes), notes)

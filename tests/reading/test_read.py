@@ -285,6 +285,7 @@ CELLS = st.sampled_from(
         *("0", "1", "2", "3", "-1.5", "1,5", "1.234,5", "1e999", "1e200", "(2)", "²", "٣", "\x00"),
         *("2024-01-02", "2024-01-03", "01/02/2024", "31.02.24", "12:30", "99:99 pm", "2020Q1"),
         *("2024-01-02T03:00+01:00", "0001-01-01", "9999-12-31", "Jan 5", "20240102", "2020-W99"),
+        *("1990", "1991", "1992", "Q1", "Total", "2024-01-02 03:00 EDT", "2024-07-02T03:00+02:00"),
     ]
 ) | st.text(max_size=3)
 GRIDS = st.builds(
@@ -298,6 +299,9 @@ OPTIONS = st.just({}) | st.fixed_dictionaries(
     {},
     optional={
         "transpose": st.booleans(),
+        "header_line": st.integers(0, 3),
+        "first_line": st.integers(1, 5),
+        "last_line": st.integers(1, 9),
         "long": st.sampled_from(["a", "0"]),
         "time": st.sampled_from(["a", "0", "none"]),
         "start": CELLS,

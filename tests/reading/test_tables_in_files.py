@@ -58,6 +58,18 @@ LAYOUTS = {
         "site,pump,tank,pipe\n" + body("x,{a},{b},{c}") + f"Total,{SUMS}\nMean,1,2,3\n",
         "lines 50-51",
     ),
+    "sums at the top": (PLAIN.replace("\n", f"\n{SUMS}\n\n", 1), "line 2"),
+    "sums under uneven times": (HEADER + body("{n}.{n}{n},{a},{b},{c}") + f",{SUMS}\n", "line 50"),
+    "particulars as wide as the table": (
+        "Samples\t48\t48\t48\nTime\t10:00:01\t10:00:02\t10:00:03\nDimension\tTime\tx\ty\n"
+        + "***End***\nX_Value\tpump\ttank\tpipe\n"
+        + body("{n}\t{a}\t{b}\t{c}"),
+        "lines 1-4",
+    ),
+    "a marked header under a glossary": (
+        "~Curves\npump : flow\ntank : level\n~A pump tank pipe\n" + body("{a} {b} {c}"),
+        "lines 1-3",
+    ),
     "subtotals": (
         f"{HEADER}{body(DATED, FIRST)}Subtotal,1,2,3\n{body(DATED, SECOND)}Summe,1,2,3\n",
         "line 26",
@@ -149,12 +161,23 @@ def test_the_table_is_found_and_the_rest_is_named(read, layout):
         "PLACE,Hill,12.5,45.25\nDESIGN,1,Own,2.5,2.5,2.5,2.5,2.5\n",
         "DESIGN,1,Own,2.5,3.5,4.5,5.5,6.5,7.5\n",
         "Station,12.5\n",
+        "GROUND,1,.5,2.5,3.5\nHOLIDAYS,No,0\n",
     ],
 )
 def test_titles_do_not_name_the_columns(read, titles):
     table = read(titles + body("{a},{b},{c},{b},{a}"))
     assert list(table) == list("01234")
     np.testing.assert_array_equal(table.iloc[:, :3], VALUES)
+
+
+def test_sentences_do_not_name_columns_between_spaces(read):
+    titles = '@ xaxis label\n@ s0 legend "Potential"\n'
+    assert list(read(titles + body("{a} {b} {c}"))) == list("012")
+
+
+def test_a_header_with_gaps_is_completed_from_above(read):
+    text = "Rate,Frames,Markers,Units\n100,48,1,9\nFrame,Time,Hip,\n,,X,Y\n\n"
+    assert list(read(text + body("{n},{n}.5,{a},{b}"))) == ["Hip_X", "Hip_Y"]
 
 
 def test_units_stay_with_their_names_between_spaces(read):
@@ -238,6 +261,9 @@ SIDEWAYS = {
         + ",".join(["7"] * ROWS)
     ),
     "another table below": WIDE + "\nPrices\n" + WIDE[: WIDE.index("tank")].replace(",19", ",18"),
+    "a date among the labels": across(
+        ["Year", "Updated"], YEARS, [[name, f"2024-01-0{n + 1}"] for n, name in enumerate(NAMES)]
+    ),
     "the years again": WIDE.replace("tank,", WIDE.split("\n")[0] + "\ntank,"),
 }
 
@@ -273,6 +299,14 @@ def test_numbers_like_years_over_a_table_with_times_are_names(read):
         read("2001,2002,2003\n" + body(BARE))
     assert len(read("2001,2002,2003\n" + body(BARE), transpose=False)) == ROWS
     assert len(read("a,b,c\n1801,1802,1803\n" + body(BARE))) == ROWS + 1
+
+
+@pytest.mark.parametrize("periods", [[f"Day {n}" for n in range(12)], MONTHS[:12].strftime("%b")])
+def test_named_rows_under_periods_are_asked_about(read, periods):
+    frame = pd.DataFrame(np.tile(VALUES, 4), [f"shop {n}" for n in range(ROWS)], periods)
+    with pytest.raises(InputError, match="--transpose"):
+        read(frame.to_csv())
+    np.testing.assert_array_equal(read(frame.to_csv(), transpose=True), frame.T)
 
 
 def test_a_typed_table_with_years_across_the_top(tmp_path):

@@ -67,6 +67,6 @@ def orders_rows(values: Floats, *, loosely: bool) -> bool:
     return bool(one_way or (on_grid and counts(distinct, 1e-6)))
 
 
-def adds_one(values: Floats) -> bool:
-    """Whether numbers nearly always rise by exactly one, as a counter does between restarts."""
-    return len(values) > 10 and bool(np.mean(np.diff(values) == 1) >= 0.8)
+def adds_one(values: Floats, share: float) -> bool:
+    """Whether numbers rise by exactly one in this share of steps, as a counter does."""
+    return len(values) > 10 and bool(np.mean(np.diff(values) == 1) >= share)

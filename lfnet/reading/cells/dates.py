@@ -42,7 +42,7 @@ _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?"
 # What follows a time of day: Z, +01:00, GMT-5 or EDT, and sometimes the year after that.
 _ZONED = (
     r"^(?P<clock>.*(?::\d\d|[T ]\d{4}(?:\d\d)?)(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?"
-    r"(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{3,4})(?P<year> \d{4})?$"
+    r"(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{3,4})(?: [A-Z]{3,4})?(?P<year> \d{4})?$"
 )
 
 
@@ -159,8 +159,12 @@ def _implausibility(dates: pd.Series) -> tuple[int, int, bool]:
     """The cells that are not dates, the steps far longer than usual, and whether years pass."""
     steps = dates.drop_duplicates().sort_values().diff()
     days = dates.dt.normalize().drop_duplicates().sort_values().diff()
-    skips = sum(int((each > 6 * each.median()).sum()) for each in (steps, days))
-    return int(dates.isna().sum()), skips, bool(days.median() > pd.Timedelta(days=300))
+    skips = sum(int((each > 6 * each.median()).sum()) for each in (steps, days) if each.count())
+    return (
+        int(dates.isna().sum()),
+        skips,
+        bool(days.count() and days.median() > pd.Timedelta(days=300)),
+    )
 
 
 def _durations(text: pd.Series, first: str) -> pd.Series:

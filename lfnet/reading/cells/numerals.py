@@ -23,7 +23,8 @@ _DECORATION = "[\\s\"'%$€£¥\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}
 _PLAIN = r"^[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|(?i:inf|infinity))$"
 _ANY_NUMBER = re.compile(
     r"""[-+(\u2212]?[$€£¥]?\ ?[-\u2212]?
-    (\d+([.,'\u2019]\d+|\s\d{3})*\.?|[.,]\d+|inf|infinity)(e[-+\u2212]?\d+)?
+    (\d+(([.,]\d{2,3})*[.,]\d{3}|([\s'\u2019]\d{3})+)?([.,]\d+|\.)?|[.,]\d+|inf|infinity)
+    (e[-+\u2212]?\d+)?
     \s?[%$€£¥]?[-)]?""",
     re.VERBOSE | re.IGNORECASE,
 )

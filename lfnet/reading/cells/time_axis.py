@@ -67,7 +67,8 @@ def take_counters(columns: Columns, times: pd.Index | None) -> dict[str, Floats]
     for name in list(columns.unused):
         named = counters.ROW_NAME.fullmatch(name) or names_time(name)
         worded = counters.TIME_WORD.search(name)
-        leading = name in columns.unused[:3] or counters.RECORD_NAME.fullmatch(name)
+        record = counters.RECORD_NAME.fullmatch(name)
+        leading = name in columns.unused[:3] or record
         if not (named or name in parts or (unasked and (leading or worded))):
             continue
         if (values := columns.numbers(name)) is None:
@@ -78,7 +79,8 @@ def take_counters(columns: Columns, times: pd.Index | None) -> dict[str, Floats]
             shuffled = len(np.unique(values)) == len(values) and counts(np.sort(values), 0)
             idle = shuffled or counts(values)
         else:
-            idle = is_ramp(values) or adds_one(values) or (bool(worded) and counts(values))
+            idle = is_ramp(values) or (bool(worded) and counts(values))
+            idle |= adds_one(values, 0.5 if record else 0.8)
         if idle:
             columns.unused.remove(name)
             found[name] = values

@@ -95,7 +95,8 @@ def _merit(lines: list[str], separator: str) -> float:
     merit = 0.0
     for line in lines:
         if len(cells := _cells(line[:_PROBED_CHARACTERS], separator)) > 1:
-            merit += sum(len(cell) for cell in map(str.strip, cells) if is_value(cell))
+            values = (cell for cell in map(str.strip, cells) if is_value(cell))
+            merit += sum(len(cell) for cell in values if cell.count(",") < 4)
             merit += 0.01 * (separator != " ")
     return merit
 

@@ -1,14 +1,14 @@
 """Which rows are the table: the longest run of rows of one width under one header."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from lfnet.arrays import Ints, Mask
 from lfnet.errors import InputError
-from lfnet.reading.cells.counters import names_time
+from lfnet.reading.cells.counters import TIME_NAME, names_time
 from lfnet.reading.layout.grid import Row, TextGrid, is_value
 from lfnet.reading.layout.header import header_rows, is_heading, is_numeric_header
 from lfnet.reading.layout.rows import NO_DATA, SUMMARY, Role, RowPattern, evenly_spaced
@@ -34,14 +34,24 @@ def find_extent(grid: TextGrid, options: ReadOptions) -> Extent:
     header = np.flatnonzero(numbers == (options.header_line or -1)).tolist()
     if options.header_line and not header:
         raise InputError(f"no row starts on {grid.unit} {options.header_line}; check --header-line")
-    top = options.first_line or (options.header_line or 0) + (options.header_line is not None)
+    top = options.first_line or (options.header_line or -1) + 1
     allowed = np.flatnonzero((numbers >= top) & (numbers <= (options.last_line or np.inf)))
-    pattern = RowPattern.learn(grid.take(allowed), options.missing, from_top=top > 1)
+    pattern = RowPattern.learn(grid.take(allowed), options.missing, from_top=top > 0)
+    extent = _extent(grid, pattern, allowed, header, options)
+    names = [row[pattern.key] for row in grid.rows(extent.header)]
+    if not pattern.timed and any(map(TIME_NAME.fullmatch, names)):
+        return _extent(grid, replace(pattern, timed=True), allowed, header, options)
+    return extent
+
+
+def _extent(
+    grid: TextGrid, pattern: RowPattern, allowed: Ints, header: list[int], options: ReadOptions
+) -> Extent:
     rows = _Rows(grid, pattern, pattern.roles(grid, options.missing), allowed[0], allowed[-1])
     if options.first_line and options.last_line:
         body = allowed[rows.roles[allowed] > Role.BLANK]
     else:
-        body = rows.table(from_top=top > 1)
+        body = rows.table(from_top=bool(options.first_line or options.header_line))
     start = allowed[rows.roles[allowed] > Role.COMMENT][0] if options.first_line else body[0]
     stop = allowed[-1] if options.last_line else body[-1]
     body = np.r_[np.arange(start, body[0]), body, np.arange(body[-1] + 1, stop + 1)]

@@ -22,17 +22,19 @@ def header_rows(above: list[Row], pattern: RowPattern, *, spaced: bool) -> list[
 
     `spaced` says that cells were split at spaces, so that a sentence has many.
     """
-    above = [_with_units_attached(row) for row in above] if spaced else above
-    candidates = [number for number, row in enumerate(above) if _could_name(row, pattern, spaced)]
+    above = [_rejoined(row) for row in above] if spaced else above
+    candidates = _candidates(above, pattern, spaced)
     if not candidates:
         return []
     last = len(candidates) - 1
     nearest = [n for place, n in enumerate(candidates) if candidates[-1] - n == last - place]
     best = max(candidates, key=lambda n: _merit(above[n], pattern, n in nearest))
+    for upper in range(max(best - 1, 0), min(best + 1, len(above) - 1)):
+        gaps = [{c for c in pattern.valued if not row[c]} for row in above[upper : upper + 2]]
+        complete = gaps[0] and len(gaps[1]) > 1 and not gaps[0] & gaps[1]
+        if (complete or not _distinct(above[best])) and _tell_apart(*above[upper : upper + 2]):
+            return [upper, upper + 1]
     if not _distinct(above[best]):
-        for upper in (best - 1, best):
-            if 0 <= upper < len(above) - 1 and _tell_apart(above[upper], above[upper + 1]):
-                return [upper, upper + 1]
         for size in range(2, len(nearest) + 1):
             if _tell_apart(*(above[number] for number in nearest[-size:])):
                 return nearest[-size:]
@@ -40,9 +42,10 @@ def header_rows(above: list[Row], pattern: RowPattern, *, spaced: bool) -> list[
 
 
 def is_heading(row: Row, pattern: RowPattern) -> bool:
-    """Whether a row has a word of its own over each column of values, but perhaps the first."""
+    """Whether a row has a word of its own over most columns of values, and no value."""
     names = [row[column] for column in pattern.valued if column < pattern.reach]
-    given = all(names[1:]) and sum(map(bool, row)) >= min(2, pattern.width)
+    given = 3 * sum(map(bool, names)) >= 2 * len(names) or all(names[1:])
+    given &= sum(map(bool, row)) >= min(2, pattern.width)
     return given and not any(map(is_value, names)) and _distinct(names) and not _gives_units(row)
 
 
@@ -66,7 +69,7 @@ def column_names(grid: TextGrid, header: list[int], start: int, width: int) -> l
         return [str(place) if place < width else "" for place in range(len(grid.columns))]
     rows, given = grid.rows(header), grid.widths[header[-1]]
     if grid.separator == " " and given > width:
-        rows = [_with_units_attached(row) for row in rows]
+        rows = list(map(_rejoined, rows))
         given = _reach(rows[-1])
     names = [" ".join(name.split()) for name in reduce(_joined, rows)]
     if names[0] == COMMENT and given == width + 1:
@@ -86,19 +89,29 @@ def _goes_on(row: Row, later: list[Row]) -> bool:
     return evenly_spaced([row[0], *(other[0] for other in later[:4])])
 
 
-def _could_name(row: Row, pattern: RowPattern, spaced: bool) -> bool:
-    named = sum(bool(row[column]) for column in pattern.valued)
-    sentence = row[0].startswith(COMMENT) and sum(map(bool, row)) > pattern.filled + 1
-    if row[0] == COMMENT and any(" " in cell for cell in row):
-        sentence = False  # not split at spaces, so this is the heading of the row numbers
-    if sentence or (row[0] == COMMENT and not any(row[1:])):
-        return False
-    reach, needed = _reach(row), pattern.reach
-    if reach < needed - 1 or (spaced and reach > pattern.width + 1):
-        return False
-    if any(map(is_value, row)) and not (_distinct(row) and needed <= reach <= pattern.width + 1):
-        return False
-    return pattern.is_full(sum(map(bool, row))) or named >= max(len(pattern.valued) - 1, 1)
+def _candidates(above: list[Row], pattern: RowPattern, spaced: bool) -> list[int]:
+    """The rows that are as wide as the data.
+
+    Particulars hold values, and sentences have many words, so either may be that wide by chance.
+    Such a row counts only if all that lies between it and the data could be its units.
+    """
+    found, near = [], True
+    for number, row in reversed(list(enumerate(above))):
+        filled, reach, values = sum(map(bool, row)), _reach(row), any(map(is_value, row))
+        named = sum(bool(row[column]) for column in pattern.valued)
+        full = pattern.is_full(filled) or named >= max(len(pattern.valued) - 1, 1)
+        widest = pattern.width + (not spaced) if spaced or values else len(row)
+        fits = full and pattern.reach - (not values) <= reach <= widest
+        comment = row[0].startswith(COMMENT)
+        if comment and not spaced and filled > pattern.width + 1:
+            fits = False
+        if fits and (near or not (spaced or values)) and (not values or _distinct(row)):
+            found.append(number)
+        if not fits and filled > 1 and not comment:
+            near = near and not (spaced or values)
+        elif not spaced and is_heading(row, pattern):
+            near = False
+    return found[::-1]
 
 
 def _reach(row: Row) -> int:
@@ -106,23 +119,23 @@ def _reach(row: Row) -> int:
     return max((place for place, cell in enumerate(row, 1) if cell), default=0)
 
 
-def _with_units_attached(row: Row) -> Row:
-    """Rejoin `Time` and `(s)`, which were split at their space."""
-    cells = re.split(r"\t(?![(\[])", "\t".join(row))
-    if all(cell[:1] in "([#" for cell in row):
-        return row
-    return [cell.replace("\t", " ") for cell in cells] + [""] * (len(row) - len(cells))
+def _rejoined(row: Row) -> Row:
+    """Of a row split at spaces: `Time` with its `(s)`, and without a leading mark such as `#`."""
+    words = row[1:] if re.fullmatch(r"[#%;!]+|//|~\w", row[0]) and any(row[1:]) else row
+    if not all(word[:1] in "([" for word in words):
+        words = re.split(r"\t(?![(\[])", "\t".join(words))
+    return [word.replace("\t", " ") for word in words] + [""] * (len(row) - len(words))
 
 
 def _merit(row: Row, pattern: RowPattern, near_data: bool) -> tuple[bool, ...]:
     """The signs of a header, most telling first. Among equals the upper row wins."""
     cells = [cell for cell in row if cell]
     return (
-        not cells[0].endswith(":"),
+        not (cells[0].endswith(":") or "=" in cells or ":" in cells),
         not _gives_units(row),
         len(cells) >= pattern.filled - 1,
         _distinct(row),
-        any(map(names_time, cells)),
+        names_time(row[0]) or names_time(row[pattern.key]),
         not any(map(is_value, cells)),
         near_data,
         len(cells) >= pattern.filled,

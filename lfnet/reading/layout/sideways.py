@@ -28,6 +28,11 @@ _YEAR = re.compile(
     r"(?:[XYF]|FY ?|YR|year ?|\w+_)?((?:1[5-9]|2[01])\d\d)(?:\.0|[-/]\d\d(?:\d\d)?| ?[(\[].*|\*+)?",
     re.IGNORECASE,
 )
+_PERIOD = re.compile(
+    r"(day|week|wk|w|month|quarter|hour|period|time|t)[ _.]?\d*|"
+    r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*",
+    re.IGNORECASE,
+)
 _FEWEST_TIMES, _REACH = 3, 6
 
 
@@ -95,7 +100,8 @@ def find_time_header(grid: TextGrid, extent: Extent, options: ReadOptions) -> Ti
         labels = [label for (label,) in grid.pick([0]).rows(body[:400])]
         named = pattern.valued[0] > 0 and all(labels) and len(set(labels)) == len(labels)
         across = [cell for cell in grid.rows([*extent.header, body[0]][:1])[0][1:] if cell]
-        if named and (len(grid.columns) > len(grid) or evenly_spaced(across)):
+        periods = len(across) > 7 and all(map(_PERIOD.fullmatch, across[-8:-1]))
+        if named and (len(grid.columns) > len(grid) or evenly_spaced(across) or periods):
             raise sideways()
     if not pattern.timed:
         refuse_wide(len(body), len(grid.columns))
@@ -180,12 +186,14 @@ def _is_time(grid: TextGrid, extent: Extent, top: TimeHeader, options: ReadOptio
     aside = [place for place in range(len(grid.columns)) if place not in top.times][:30]
     (titles,), labels = grid.rows([top.row]), grid.pick(aside).rows(rows)
     sides = list(zip(*labels, strict=True))
+    words = [cells for cells in sides if 2 * sum(map(is_value, cells)) < len(cells) and any(cells)]
     for place, cells in zip(aside, sides, strict=True):
-        dated = 2 * sum(map(is_moment, cells)) > len(cells)
         varied = 2 * len(set(cells)) > len(cells)
+        if varied and cells in words and not _PERIOD.fullmatch(titles[place]):
+            break
+        dated = 2 * sum(map(is_moment, cells)) > len(cells)
         if (dated and place == 0) or (varied and (dated or names_time(titles[place]))):
             return False
-    words = [cells for cells in sides if 2 * sum(map(is_value, cells)) < len(cells) and any(cells)]
     named = 2 * len(set(zip(*words, strict=True))) > len(rows)
     times = list(top.times.values())
     dates = any(map(is_moment, times))
