@@ -117,6 +117,13 @@ def test_a_stray_cell(tmp_path, book, cell, value):
     assert_table(read_series(path), "row " + cell.lstrip("ABDFXZ"))
 
 
+def test_rows_of_a_sheet_count_from_its_top(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        pd.DataFrame().to_excel(book, sheet_name="blank")
+        TABLE.to_excel(book, startrow=4, startcol=2)
+    assert_table(read_series(path, header_line=5, first_line=6, last_line=35), "'blank'")
+
+
 @pytest.mark.parametrize("wraps", [False, True])
 @pytest.mark.parametrize("style", ["h:mm", "[h]:mm"])
 def test_a_spreadsheets_clock_passes_midnight(tmp_path, wraps, style):

@@ -61,8 +61,8 @@ def _sheets(file: IO[bytes]) -> Iterator[Sheets]:
 
     def rows(name: str) -> Iterable[Sequence[Any]]:
         sheet = workbook.get_sheet_by_name(name)
-        require_within(sheet.total_height * sheet.total_width, "cells in a sheet")
-        return sheet.to_python(skip_empty_area=False)
+        margin = [""] * sheet.start[1] if sheet.start else None
+        return [] if margin is None else (margin + row for row in sheet.iter_rows())
 
     file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
@@ -91,11 +91,12 @@ def _has_stray_cells(file: IO[bytes]) -> bool:
 
 
 def _filled_rows(rows: Iterable[Sequence[Any]]) -> Cells:
-    return {
-        number: row
-        for number, row in enumerate(rows, 1)
-        if row and row.count("") + row.count(None) < len(row)
-    }
+    cells, size = {}, 0
+    for number, row in enumerate(rows, 1):
+        if row and row.count("") < len(row) and row.count(None) < len(row):
+            require_within(size := size + len(row), "cells in a sheet")
+            cells[number] = row
+    return cells
 
 
 def _count_numbers(cells: Cells) -> int:
