@@ -12,6 +12,7 @@ from lfnet.reading.prepare import run_labels
 from lfnet.regression.estimate import Choice
 from lfnet.regression.links import link_table
 from lfnet.regression.model import Equation, LinearModel
+from lfnet.regression.whitening import spreads_of
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
@@ -40,7 +41,8 @@ def assemble(
     *,
     method: str,
     status: str,
-    sampling: Sampling,
+    sampling: Sampling | None = None,
+    model: LinearModel | None = None,
     scores: Floats | None = None,
     choices: Sequence[Choice] = (),
     notes: Sequence[str] = (),
@@ -51,8 +53,15 @@ def assemble(
     (source agents, target agents), and defaults to the links' strengths.
     """
     equations = tuple(replace(part.filters, intercept=float(part.levels[-1])) for part in driven)
-    model = LinearModel(sampled.names, equations, sampling)
-    edges, agents = link_table(model, sampled), list(sampled.agents)
+    model = replace(
+        model or LinearModel(sampled.names, (), sampling or Sampling()), equations=equations
+    )
+    edges, sampled, whole = (
+        link_table(model, sampled),
+        sampled.columns(np.arange(len(driven))),
+        sampled,
+    )
+    agents = list(sampled.agents)
     if scores is None:
         strengths = edges.pivot(index="source", columns="target", values="strength")
         scores = strengths.reindex(index=agents, columns=agents).to_numpy(float, na_value=0.0)
@@ -62,7 +71,7 @@ def assemble(
         method=method,
         model=model,
         edges=edges,
-        explained=_explained(sampled, driven, inputs),
+        explained=_explained(whole, driven, inputs),
         status=status,
         choices=tuple(choices),
         notes=tuple(notes),
@@ -96,7 +105,7 @@ def _explained(
     sampled: Series, driven: Sequence[DrivenEquation], inputs: Floats
 ) -> dict[str, float]:
     predicted = np.column_stack([part.filters.predict(sampled) for part in driven]) + inputs
-    missed = np.nanmean((sampled.values - predicted) ** 2, axis=0)
-    variances = np.nanvar(sampled.values, axis=0)
-    shares = 1 - missed / np.where(variances > 0, variances, 1.0)
-    return {agent: float(shares[columns].mean()) for agent, columns in sampled.agents.items()}
+    table = sampled.by_column[: len(driven)]
+    shares = 1 - np.nanmean(((table - predicted.T) / spreads_of(table)[:, None]) ** 2, axis=1)
+    agents = sampled.columns(np.arange(len(driven))).agents
+    return {agent: float(shares[columns].mean()) for agent, columns in agents.items()}

@@ -11,13 +11,19 @@ from lfnet.arrays import Floats, Ints
 _SPARE_ROWS = 3
 
 
-def gain(freedom: float, explained: Floats, left: Floats | float) -> Floats:
+def gain(freedom: Floats | float, explained: Floats, left: Floats | float) -> Floats:
     """Of terms that explain this sum of squares, and leave that one."""
     return freedom * np.log1p(explained / left)
 
 
 def naming_price(candidates: float) -> float:
     return 2 * float(np.log(max(candidates, 1)))
+
+
+def lag_price(lag: Ints | int) -> Floats:
+    """Twice the log of what it takes to name a delay. Short ones are cheap, and all sum to 1."""
+    lag = np.maximum(lag, 1)
+    return 2 * np.log(2 * lag * (1 + np.log(lag)) ** 2)
 
 
 def jump_price(rows: int, width: int = 1) -> float:

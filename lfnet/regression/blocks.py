@@ -42,7 +42,7 @@ def least_squares(
     """
     rows = np.flatnonzero(~np.isnan(table.sum(axis=0) + wanted))
     both = np.vstack([table, wanted])[:, rows].T
-    means = np.zeros((1, both.shape[1]))
+    means: Floats = np.zeros((1, both.shape[1]))
     if centred:
         both, means = remove_levels(both, rows.searchsorted([] if jumps is None else jumps))
     sizes = np.abs(both).max(axis=0)

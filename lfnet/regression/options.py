@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from lfnet.options import Options, option
+from lfnet.errors import InputError
+from lfnet.options import Options, option, split_names
 from lfnet.registry import Registry
 
 
@@ -30,13 +31,41 @@ class FitOptions(Options):
         "RULE",
         flag="--group",
     )
+    fdr: float = option(
+        0.05, "The false discovery rate at which links are reported.", "RATE", least=1e-12, most=0.5
+    )
+    cycles: Sequence[str] = option(
+        ("auto",),
+        "Periods to allow for: auto, none, or such as 24h,7d or 12 samples as 12.",
+        "PERIODS",
+    )
+    trend: bool = option(True, "Allow for slow trends.")
+    controls: Sequence[str] = option(
+        (),
+        "Columns that enter every equation, and are neither sources nor targets.",
+        "A,B",
+        flag="--control",
+        parse=split_names,
+    )
+    scale: Sequence[str] = option(
+        ("auto",),
+        "Fit columns as they are (none), by sqrt or log, or by rate: HOW or NAME=HOW.",
+        "RULE",
+    )
+    clean: bool = option(True, "Leave out outliers and stuck stretches.")
+    nonlinear: bool = option(
+        True, "Try curves and products as well as linear links.", flag="--nonlinear/--linear"
+    )
     tol: float = option(1e-4, "The relative duality gap at which a solver stops.", "X", least=1e-12)
 
     def __post_init__(self) -> None:
         self.methods[self.method], self.solvers[self.solver]
         super().__post_init__()
+        if self.method != "auto":
+            for name in self.given().keys() & {"fdr", "controls"}:
+                raise InputError(f"only the method auto takes {name}; leave out one of the two")
 
     @property
     def named(self) -> list[str]:
         """The signals that the options ask for, which are kept whatever their values."""
-        return []
+        return list(self.controls)

@@ -9,6 +9,7 @@ import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.regression.persistence import PERSISTENT, autocorrelation
+from lfnet.regression.whitening import spreads_of
 from lfnet.series.series import Series
 
 Agents = Sequence[int] | Ints
@@ -41,7 +42,7 @@ class Signals:
         values = np.pad(series.values, ((0, 0), (0, 1)))
         means = values.mean(axis=0) * centred
         values -= means
-        spreads = np.sqrt(np.einsum("rc,rc->c", values, values) / len(values))
+        spreads = spreads_of(values.T, centred=False)
         spreads[spreads <= 1e-13 * np.abs(means)] = 1.0
         values /= spreads
         widths = np.array([len(columns) for columns in series.agents.values()])
@@ -64,14 +65,6 @@ class Signals:
         """(agents,): whether each was smooth as recorded, or varies more than its changes do."""
         memories = autocorrelation(self.values, self.positions)[self.slots].sum(axis=1)
         return self.smooth | (memories > PERSISTENT * self.widths)
-
-    def in_units(
-        self, scaled: Floats, sources: Ints, target: int, level: Floats
-    ) -> tuple[Floats, Floats]:
-        """A standardised equation's coefficients and constant, in the data's own units."""
-        coefficients = scaled * self.spreads[target] / self.spreads[sources]
-        offset = self.means[target] - coefficients @ self.means[sources]
-        return coefficients, level * self.spreads[target] + offset
 
     def rows(self, depth: int) -> Ints:
         """The rows that have `depth` rows of their own segment before them."""

@@ -4,6 +4,7 @@ A term gives its `values` on a series, NaN where it has none, and names the colu
 (`sources`) and how far back (`reach`). Fitting, saving and prediction need nothing else.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
@@ -108,7 +109,7 @@ class Trend(_OfTime):
 Term = Window | Product | Wave | Trend
 
 
-def table_of(terms: "tuple[Term, ...] | list[Term]", series: Series) -> Floats:
+def table_of(terms: Sequence[Term], series: Series) -> Floats:
     """(terms, rows)."""
     table = np.empty((len(terms), len(series.values)))
     for row, term in zip(table, terms, strict=True):

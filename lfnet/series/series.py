@@ -72,6 +72,18 @@ class Series:
             raise unknown("signal", name, agents)
         return agents.index(str(name))
 
+    def columns(self, chosen: Ints) -> Self:
+        """The given columns, in this order."""
+        if np.array_equal(chosen, range(len(self.names))):
+            return self
+        return replace(
+            self,
+            values=self.values[:, chosen],
+            names=tuple(self.names[column] for column in chosen),
+            owners=tuple(self.owners[column] for column in chosen),
+            guessed=None if self.guessed is None else self.guessed[:, chosen],
+        )
+
     def take(self, rows: Ints) -> Self:
         """The given rows, with a new segment wherever they are not consecutive."""
         joins = (np.diff(rows) != 1) | (np.diff(self.segments[rows]) != 0)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from lfnet.arrays import Ints
 from lfnet.leaders.auto.roles import Roles
+from lfnet.leaders.auto.search import Search
 
 
 def indirect_followers(roles: Roles) -> dict[int, int]:
@@ -23,10 +23,10 @@ def indirect_followers(roles: Roles) -> dict[int, int]:
     return indirect
 
 
-def moving_together(roles: Roles, rest: Ints) -> list[list[int]]:
-    """Groups among `rest` and the leaders that depend on one another, the largest first."""
-    members = np.union1d(rest, np.array(roles.leaders, dtype=np.intp))
-    related = roles.search.pairs[np.ix_(members, members)] > roles.search.chance
+def moving_together(search: Search, agents: list[int]) -> list[list[int]]:
+    """Groups among these agents that depend on one another, the largest first."""
+    members = np.sort(np.array(agents, dtype=np.intp))
+    related = search.pairs[np.ix_(members, members)] > search.chance
     count, labels = connected_components(related, directed=False)
     groups = (members[labels == label].tolist() for label in range(count))
     return sorted((group for group in groups if len(group) > 1), key=len, reverse=True)

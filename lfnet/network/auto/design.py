@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
 from lfnet.network.auto.kernels import Regressors
 from lfnet.regression.products import Products
@@ -19,10 +19,7 @@ MOST_LAGGED_COLUMNS = 16_000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Every column at lags 0 to `depth`, over `rows`. Links between agents reach `order`.
-
-    Candidates are tried on `signals`, and a chosen link is fitted where `series` is complete.
-    """
+    """Every column at lags 0 to `depth`, over `rows`. Links between agents reach `order`."""
 
     series: Series
     signals: Signals
@@ -61,28 +58,12 @@ class Design:
         """The numbers of an agent's lagged columns, for its first `lags` lags from 0."""
         return self.regressors.starts[agent] + np.arange(lags * self.regressors.widths[agent])
 
-    def at(self, table: np.ndarray, chosen: Ints, rows: Ints) -> np.ndarray:
-        """(chosen, rows): the entries of a (columns, samples) table under some lagged columns."""
-        columns, lags = self.regressors.columns[chosen], self.regressors.lags[chosen]
-        return table.take((columns * table.shape[1] - lags)[:, None] + rows)
-
-    def complete(self, chosen: Ints) -> Mask:
-        """Which of `rows` have no empty cell in the `chosen` lagged columns."""
-        gappy = chosen[self._gappy[self.regressors.columns[chosen]]]
-        if len(gappy) == 0:
-            return np.ones(len(self.rows), dtype=bool)
-        return np.isnan(self.at(self.series.by_column, gappy, self.rows)).sum(axis=0) == 0
-
     def centred(self, chosen: Ints) -> Floats:
         """The products of the `chosen` lagged columns, with their means removed."""
         means = self._means[chosen]
         return self.regressors.gram[chosen[:, None], chosen] - len(self.rows) * np.outer(
             means, means
         )
-
-    @cached_property
-    def _gappy(self) -> Mask:
-        return np.isnan(self.series.values.sum(axis=0))
 
     @cached_property
     def _means(self) -> Floats:

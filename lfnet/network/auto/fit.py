@@ -1,107 +1,99 @@
 """The default network fit: the paper's model (1), with Gaussian noise and nothing to tune."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Floats, Mask
+from lfnet.arrays import Mask
 from lfnet.errors import InputError
-from lfnet.network.assemble import assemble
+from lfnet.network.assemble import DrivenEquation, assemble
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.equations import Equations
-from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_order
-from lfnet.network.auto.prices import MOST_REGRESSORS, Prices
+from lfnet.network.auto.events import minor_jumps
+from lfnet.network.auto.prices import MOST_REGRESSORS
+from lfnet.network.auto.proposal import Proposal
 from lfnet.network.auto.same_time import SameTime
-from lfnet.network.auto.scores import link_evidence
+from lfnet.network.auto.scores import link_scores
 from lfnet.network.auto.search import FEWEST_ROWS, NodeTerms
-from lfnet.network.auto.weak import weak_sources
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
-from lfnet.regression.conditioning.bridging import bridged
+from lfnet.regression.conditioning.columns import without_controls
+from lfnet.regression.conditioning.prepared import Prepared
 from lfnet.regression.estimate import Choice
-from lfnet.regression.signals import Signals
+from lfnet.regression.granger.fitted import Fitted
+from lfnet.regression.granger.graph import Graph
+from lfnet.regression.granger.hints import Screens
+from lfnet.regression.granger.rivals import plainest
 from lfnet.series.lagged import require_rows
-from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
 
 def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
-    """Search for every agent's links and jumps, and then for links within one sample."""
+    """Search for every agent's links and jumps, test them, and find links within one sample."""
     if options.order == 0 and options.required:
         raise InputError("a required link has a delay, so it needs an order of at least 1")
-    sampling = Sampling(options.stride or 1, series.names if options.difference else ())
-    sampled = sampling.apply(series)
-    require_rows(np.flatnonzero(sampled.positions), FEWEST_ROWS, 1)
-    signals = Signals.of(sampling.apply(bridged(series)))
-    prices = Prices.of(sampled, signals, *link_rules(sampled, options))
-    if options.order is None:
-        design, nodes = fit_at_best_order(sampled, signals, prices)
-    else:
-        design, nodes = fit_at_order(sampled, signals, prices, options.order)
-    solution = Equations.of(design, nodes)
-    same_time = SameTime.of(solution.residuals, sampled)
+    required, allowed = link_rules(without_controls(series, options), options)
+    require_rows(np.flatnonzero(series.positions), FEWEST_ROWS, 1)
+    search = partial(_search, required=required, allowed=allowed, options=options)
+    graph, proposal = plainest(Prepared.of(series, options), search)
+    design, nodes = proposal.design, proposal.nodes
+    fitted, prepared = Fitted(graph), graph.space.prepared
 
+    driven, minor = {}, {}
+    residuals = np.full(graph.space.table.shape, np.nan)
+    for agent, draft in graph.drafts.items():
+        residuals[np.ix_(np.array(graph.space.agents[agent]), draft.rows)] = draft.plain.residuals
+        for equation, levels in fitted.equations(draft):
+            driven[equation.target] = DrivenEquation(
+                replace(equation, intercept=0.0), fitted.jumps(draft), levels
+            )
+            minor[equation.target] = minor_jumps(draft)
+    same_time = SameTime.of(residuals, prepared.deviations)
+    why = "longer delays add nothing of weight" if options.order is None else "given"
     estimate = assemble(
-        sampled,
-        solution.equations,
+        fitted.series,
+        [driven[column] for column in sorted(driven)],
         method="auto",
         status="converged" if all(node.settled for node in nodes) else "iteration_limit",
-        sampling=sampling,
-        scores=_scores(link_evidence(design, nodes), same_time, prices, options),
-        choices=_choices(options, design),
-        notes=_notes(options, design, nodes),
+        model=fitted.model([]),
+        scores=link_scores(design, nodes, graph, same_time.evidence if options.same_time else None),
+        choices=[*prepared.choices, Choice("order", max(design.order, graph.order), why)],
+        notes=[*prepared.notes, *_notes(design, nodes)],
     )
-    edges, weak = _split(
-        estimate.edges, _weak_links(estimate.edges, design, nodes, same_time.plain)
+    names = list(prepared.deviations.agents)
+    numbers = {name: number for number, name in enumerate(names)}
+    pairs = [estimate.edges[end].map(numbers).to_numpy(np.intp) for end in ("source", "target")]
+    passed = graph.established[*pairs]
+    edges, weak = _split(estimate.edges[passed], fitted.weak[*pairs][passed])
+    events, small = _split(
+        estimate.events, np.concatenate([minor[column] for column in sorted(minor)])
     )
-    events, minor = _split(estimate.events, _minor_events(solution, sampled))
-    together = same_time.table(list(sampled.agents))
-    if options.same_time:
-        edges = _joined(edges, together, options)
+    together = same_time.table(names)
     return replace(
         estimate,
-        edges=edges,
+        edges=_joined(edges, together, options) if options.same_time else edges,
+        tests=fitted.tests,
         weak_links=weak,
         events=events,
-        minor_events=minor,
+        minor_events=small,
         same_time_links=together,
     )
 
 
-def _scores(
-    evidence: Floats, same_time: SameTime, prices: Prices, options: NetworkOptions
-) -> Floats:
-    """Minus the log of the chance that there is no link: 0 if forbidden, the most if required."""
-    if options.same_time:
-        evidence = np.where(prices.allowed, np.maximum(evidence, same_time.evidence), -np.inf)
-    scores = np.logaddexp(0, evidence / 2)
-    scores[prices.required] = scores[~prices.required].max() + 1
-    return scores
+def _search(
+    prepared: Prepared, required: Mask, allowed: Mask, options: NetworkOptions
+) -> tuple[Graph, Proposal]:
+    proposal = Proposal.best(prepared, required, allowed)
+    screens = Screens(proposal.space, options.nonlinear)
+    return Graph(
+        screens, proposal.drafts, allowed, required, required, options.fdr
+    ).settle(), proposal
 
 
 def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[~small].reset_index(drop=True), table[small].reset_index(drop=True)
-
-
-def _weak_links(
-    edges: pd.DataFrame, design: Design, nodes: list[NodeTerms], together: Floats
-) -> Mask:
-    names = list(design.series.agents)
-    weak = {
-        (names[source], name)
-        for name, node, companions in zip(names, nodes, together, strict=True)
-        for source in weak_sources(design, node, companions)
-    }
-    pairs = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
-    return np.array([pair in weak for pair in pairs], dtype=bool)
-
-
-def _minor_events(solution: Equations, sampled: Series) -> Mask:
-    """In the order of the table of events, which leaves out a new level at the start of a run."""
-    rows = np.concatenate([equation.jumps for equation in solution.equations])
-    return np.concatenate(solution.minor)[sampled.runs[rows] == sampled.runs[rows - 1]]
 
 
 def _joined(edges: pd.DataFrame, together: pd.DataFrame, options: NetworkOptions) -> pd.DataFrame:
@@ -110,30 +102,15 @@ def _joined(edges: pd.DataFrame, together: pd.DataFrame, options: NetworkOptions
     forbidden = {(str(source), str(target)) for source, target in options.forbidden}
     for link in together.itertuples(index=False):
         for pair in {(link.source, link.target), (link.target, link.source)} - forbidden:
-            links.setdefault(pair, (*pair, link.strength, link.lag))
+            links.setdefault(pair, (*pair, *link[2:]))
     rows = sorted(map(tuple, links.values()), key=lambda row: (-row[2], row[:2]))
     return pd.DataFrame(rows, columns=edges.columns)
 
 
-def _choices(options: NetworkOptions, design: Design) -> list[Choice]:
-    reason = "longer delays add nothing of weight" if options.order is None else "given"
-    given = {"stride": options.stride, "difference": options.difference}
+def _notes(design: Design, nodes: list[NodeTerms]) -> list[str]:
     return [
-        Choice("order", design.order, reason),
-        *(Choice(name, value) for name, value in given.items() if value is not None),
-    ]
-
-
-def _notes(options: NetworkOptions, design: Design, nodes: list[NodeTerms]) -> list[str]:
-    notes = [
         f"{name!r} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest "
         "links and jumps may be missing."
         for name, node in zip(design.series.agents, nodes, strict=True)
         if len(node.pivots) >= MOST_REGRESSORS
     ]
-    if options.order is None and design.order == longest_order(design.signals):
-        notes.append(
-            f"The filters reach {design.order} lags, the most that is tried. For longer delays, "
-            "give a higher order or a stride."
-        )
-    return notes

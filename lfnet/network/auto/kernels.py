@@ -31,7 +31,7 @@ JUMP = -1
 class Regressors(NamedTuple):
     """The lagged columns, in order of agent, then lag, then the agent's own columns.
 
-    gram: their inner products, over the rows that all targets start from.
+    gram: their inner products.
     values: (columns, samples), standardised. totals: its running sums, starting at 0.
     owners, columns, lags: what each lagged column holds.
     starts, widths: each agent's first lagged column, and its number of plain columns.
@@ -50,7 +50,7 @@ class Regressors(NamedTuple):
 class Target(NamedTuple):
     """One agent's problem. Prices are in units of the likelihood ratio statistic.
 
-    rows, dropped: the Gram matrix's rows that this target keeps, and those that it does not.
+    rows: those of the Gram matrix.
     places: the positions in `rows` at which a step may begin, ascending from 0.
     joins: the places where a later run begins. A step there costs `join_price`.
     prices: (agents, 2, lags), of lags 1 to d (index 0) and of lag d alone (index 1).
@@ -59,12 +59,12 @@ class Target(NamedTuple):
 
     agent: int
     rows: Ints
-    dropped: Ints
     places: Ints
     joins: Ints
     prices: Floats
     jump_price: float
     join_price: float
+    most_jumps: int
     capacity: int
 
 
@@ -113,11 +113,8 @@ def _products(data: Regressors, target: Target, chosen: int, out: Floats) -> Non
     rows, places, lagged = target.rows, target.places, len(data.lags)
     out[:] = 0.0
     if chosen < lagged:
-        signal, lag = data.values[data.columns[chosen]], data.lags[chosen]
+        lag = data.lags[chosen]
         _add_scaled(out[:lagged], 1.0, data.gram[chosen])
-        for row in target.dropped:
-            for i in range(lagged):
-                out[i] -= signal[row - lag] * data.values[data.columns[i], row - data.lags[i]]
         total, stop, totals = 0.0, len(rows), data.totals[data.columns[chosen]]
         for place in range(len(places) - 1, -1, -1):
             at = places[place]
@@ -191,15 +188,11 @@ def _pop(data: Regressors, target: Target, factor: Factor, count: int) -> None:
 @kernel
 def _begin(data: Regressors, target: Target, factor: Factor) -> None:
     """Fill the factor with the products of a model that has an intercept alone."""
-    lagged, own, row = len(data.lags), data.starts[target.agent], factor.basis[0]
+    lagged, own = len(data.lags), data.starts[target.agent]
     factor.size[0] = 0
     for i in range(lagged):
         for j in range(min(len(factor.band), lagged - i)):
             factor.band[j, i] = data.gram[i, i + j]
-    for dropped in target.dropped:
-        for i in range(len(row)):
-            row[i] = data.values[data.columns[i], dropped - data.lags[i]] if i < lagged else 0.0
-        _account(factor, row, own, -1.0)
     for at in range(len(factor.steps)):
         factor.steps[at] = len(target.rows) - target.places[at]
     for column in range(len(factor.cross)):
@@ -298,6 +291,8 @@ def _best_jump(
     Explaining `enough` of what is left lets a step come within `SPACING` of another.
     """
     lagged, own, rows = len(data.lags), data.starts[target.agent], len(target.rows)
+    if np.sum(factor.pivots[: factor.size[0]] > lagged) >= target.most_jumps:
+        return -np.inf, 0
     white, places, shares = factor.cross.copy(), target.places, np.zeros(len(target.places))
     for column in range(len(white)):
         row, steps = white[column], factor.steps

@@ -12,11 +12,13 @@ from lfnet.network.auto.jump_grid import first_places
 from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
 from lfnet.regression import bic
 from lfnet.regression.blocks import remove_levels
-from lfnet.regression.persistence import wanders
+from lfnet.regression.persistence import PERSISTENT
 from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 
 MOST_REGRESSORS = 150
+# Heavy tails make endless jumps pay, so more than these are sought only if most of them are real.
+FEW_JUMPS = 10
 # Taken off the price of a link that must be chosen.
 _REBATE = 1e9
 # Of a step that is expected, at a known place: Akaike's price for one coefficient.
@@ -37,6 +39,7 @@ class Prices:
     compulsory: list[list[int]]
     wandering: Floats
     shifting: list[bool]
+    most_jumps: int = FEW_JUMPS
 
     @classmethod
     def of(cls, series: Series, signals: Signals, required: Mask, allowed: Mask) -> Self:
@@ -50,9 +53,9 @@ class Prices:
         shifting = [bool(shifts[columns].any()) for columns in agents]
         return cls(required, allowed, compulsory, np.array(wandering), shifting)
 
-    def target(self, design: Design, agent: int, kept: Mask) -> Target:
-        """One agent's problem, on the `kept` ones of the design's rows."""
-        rows, widths = design.rows if kept.all() else design.rows[kept], design.regressors.widths
+    def target(self, design: Design, agent: int) -> Target:
+        """One agent's problem."""
+        rows, widths = design.rows, design.regressors.widths
         lags, coefficient = np.arange(1, design.depth + 1), log(len(rows))
         per_lag = coefficient * widths[agent] * widths[:, None]
         opening = _naming_price(len(widths), len(rows))
@@ -71,12 +74,12 @@ class Prices:
         return Target(
             agent=agent,
             rows=rows,
-            dropped=design.rows[~kept],
             places=first_places(design, agent, rows, joins),
             joins=joins,
             prices=prices,
             jump_price=bic.jump_price(len(rows), widths[agent]) + self.wandering[agent],
             join_price=_JOIN_PRICE * widths[agent],
+            most_jumps=self.most_jumps + len(joins),
             capacity=min(len(rows) // 2 + 1, int(most)),
         )
 
@@ -132,3 +135,20 @@ def _wandering(series: Series, signals: Signals) -> Floats:
     degrees[degrees > 0] += wanders(changes - changes.mean(axis=1, keepdims=True))
     run_length = len(series.runs) / (series.runs.max() + 1)
     return degrees * np.clip(3 * np.log(run_length / 20), 0, 8)
+
+
+def wanders(values: Floats) -> Mask:
+    """Which of these centred (columns, samples) remember their past and move further with time.
+
+    The second test spares a signal that sits still between a few jumps.
+    """
+    shift, span = 1 + values.shape[1] // 50, max(values.shape[1] // 100, 1)
+    memory = np.einsum("ct,ct->c", values[:, shift:], values[:, :-shift])
+    found = memory > PERSISTENT * np.einsum("ct,ct->c", values, values)
+    if found.any():
+        slow = values[found]
+        near, far = (
+            np.median(np.abs(slow[:, k:] - slow[:, :-k]), axis=1) for k in (span, 4 * span)
+        )
+        found[found] = far > 1.3 * near
+    return found

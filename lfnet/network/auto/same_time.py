@@ -53,7 +53,7 @@ class SameTime:
     def table(self, names: list[str]) -> pd.DataFrame:
         """Each pair once, in alphabetical order, strongest first."""
         rows = [
-            (names[one], names[other], self.strength[one, other], 0)
+            (names[one], names[other], self.strength[one, other], 0, "linear")
             for one, other in np.argwhere(self.evidence > 0).tolist()
             if names[one] < names[other]
         ]

@@ -1,19 +1,81 @@
 """A score for every ordered pair of agents."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
+from scipy.special import ndtri
 
 from lfnet.arrays import Floats
 from lfnet.network.auto.design import Design
 from lfnet.network.auto.search import NodeTerms
 from lfnet.regression.bic import gain
 from lfnet.regression.blocks import explained
+from lfnet.regression.granger.draft import Draft
+from lfnet.regression.granger.graph import Graph
+from lfnet.regression.granger.hints import Screens
+from lfnet.regression.granger.workspace import Workspace
+from lfnet.regression.terms import Window
+from lfnet.series.sampling import Sampling
 
+_FEWEST_BLOCKS = 80
 _MOST_DENSE_COLUMNS = 4_000
 # The dense model shrinks harder the more columns it has, so it fades where rows are too few for it.
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
+def link_scores(
+    design: Design, nodes: list[NodeTerms], graph: Graph, same_time: Floats | None
+) -> Floats:
+    """(sources, targets): about minus the log of the chance that there is no link.
+
+    It is the square of the mean root of several views, each of which errs in its own way.
+    """
+    evidence = _search_evidence(design, nodes)
+    searched = np.logaddexp(0, evidence / 2)
+    tested = _tested(graph)
+    w = min(len(design.rows) / (50 * len(design.signals.by_column)), 3)
+    roots = (np.sqrt(searched) + w * np.sqrt(tested / 2)) / (1 + w)
+    if views := [np.sqrt(_statistics(each.p_values) / 2) for each in _at_other_strides(graph)]:
+        roots = (roots + sum(views)) / (1 + len(views))
+        roots = np.maximum(roots - roots.T / 2, roots / 10)
+    scores = roots**2 if same_time is None else np.maximum(roots**2, np.logaddexp(0, same_time / 2))
+    scores *= graph.allowed
+    scores[graph.required] = scores[~graph.required].max() + 1
+    return scores
+
+
+def _tested(graph: Graph) -> Floats:
+    """An established link's gain, and for any other pair the chi-square of its p-value."""
+    gains = -len(graph.space.positions) * np.log1p(-graph.adds.clip(max=1 - 1e-12))
+    return np.where(graph.linked, gains, _statistics(graph.predictive) / 3)
+
+
+def _statistics(p_values: Floats) -> Floats:
+    return np.square(ndtri(p_values.clip(1e-300) / 2))
+
+
+def _at_other_strides(graph: Graph) -> Iterator[Graph]:
+    """Oversampled signals act on one another at several timescales, so each is tested."""
+    prepared = graph.space.prepared
+    stride = prepared.sampling.stride
+    if stride == 1 or prepared.options.stride or len(graph.allowed) < 3:
+        return
+    for other in sorted({max(int(stride * 2.0**power), 1) for power in range(-3, 3)}):
+        if other > stride and len(graph.space.positions) * stride < _FEWEST_BLOCKS * other:
+            return
+        space = Workspace(prepared.at(replace(prepared.timescale, sampling=Sampling(other))), None)
+        own = [[Window(c, lag) for c in columns for lag in (1, 2, 3)] for columns in space.agents]
+        drafts = {
+            agent: Draft(space, agent, tuple(terms), {}, {}) for agent, terms in enumerate(own)
+        }
+        allowed = graph.allowed
+        yield Graph(
+            Screens(space, False), drafts, allowed, graph.required & False, allowed, graph.fdr
+        ).settle()
+
+
+def _search_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
     """(sources, targets): twice the log odds of each link, -inf where none is allowed.
 
     It averages two views that err differently. The sparse model is sharp, but lets one signal

@@ -5,22 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
+from lfnet.regression.cross_correlation import Scan
 from lfnet.regression.estimate import Choice
 from lfnet.regression.gains import Criterion
-from lfnet.regression.persistence import PERSISTENT, autocorrelation
+from lfnet.regression.persistence import PERSISTENT, autocorrelation, wanders
 from lfnet.regression.products import Products
 from lfnet.regression.signals import Signals
+from lfnet.regression.whitening import innovations, tamed
 from lfnet.series.sampling import Sampling
 from lfnet.series.series import Series
 
-# A noisy level stays persistent at a further lag too, and a sluggish rate does not.
-_FURTHER = 4
-# Levels have an autocorrelation of 0.95 or more. In a short table it looks lower, and the bar is
-# the 5% point of the Dickey-Fuller statistic, n (1 - autocorrelation).
-_LEVELS, _UNIT_ROOT = (0.7, 0.95), 14
+# Signals with this autocorrelation may be oversampled.
+_SLOW = 0.9
 _STRIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
-_BLOCKS_TO_JUDGE, _BLOCKS_TO_FIT = 100, 30
+_BLOCKS_TO_JUDGE, _BLOCKS_TO_FIT = 100, 50
 _TRIAL_ORDER, _TRIAL_AGENTS = 3, 48
+# Of strides that tell about as much, the coarser needs fewer terms. Chance alone gains this much.
+_COARSER, _BEYOND_CHANCE = 0.25, 12.0
 
 
 @dataclass(frozen=True)
@@ -37,58 +38,81 @@ class Timescale:
         return replace(self, sampling=Sampling(self.sampling.stride), difference=choice)
 
 
-def choose_timescale(series: Series, stride: Choice | None, difference: Choice | None) -> Timescale:
-    """Leave rates alone, difference levels that wander, and average signals that are smooth."""
-    correlations = _autocorrelation(series)
-    persistent = np.minimum(correlations, _autocorrelation(series, _FURTHER)) > PERSISTENT
-    bar = np.clip(1 - _UNIT_ROOT / len(series.values), *_LEVELS)
-    levels = bool(persistent.any() and np.median(correlations[persistent]) > bar)
-    smooth = levels and _is_smooth(series, persistent)
+def choose_timescale(series: Series, blocks: int | None, changes: bool | None) -> Timescale:
+    """Leave rates alone, difference levels that wander, and average what is oversampled."""
+    memories = autocorrelation(series.values, series.positions)
+    persistent = memories > PERSISTENT
+    slow = bool(persistent.any() and np.median(memories[persistent]) > _SLOW)
+    smooth, walks = (
+        slow and _is_smooth(series, persistent),
+        wanders(series.values, series.positions),
+    )
 
-    if stride is None and smooth:
-        why = "the signals are smooth, and at this step they tell most about one another"
-        stride = Choice("stride", _telling_stride(series, correlations), why)
-    stride = stride or Choice("stride", 1, "the signals are not oversampled")
+    stride = (
+        Choice("stride", blocks)
+        if blocks
+        else Choice("stride", 1, "the signals are not oversampled")
+    )
+    if (
+        blocks is None
+        and slow
+        and (smooth or not walks.any())
+        and (best := _telling_stride(series, memories, smooth)) > 1
+    ):
+        stride = Choice(
+            "stride", best, "the signals are slow, and tell as much about one another at this step"
+        )
 
-    names = series.names if difference and difference.value else ()
-    if difference is None and levels and not smooth:
-        names = tuple(np.array(series.names)[persistent].tolist())
+    names = series.names if changes else ()
+    difference = Choice("difference", False, "the signals are not random walks")
+    if changes is not None:
+        difference = Choice("difference", changes)
+    elif stride.value == 1 and walks.any():
+        names = tuple(np.array(series.names)[walks].tolist())
         why = f"{len(names)} of {len(series.names)} columns wander like random walks"
         difference = Choice("difference", True, why)
-    difference = difference or Choice("difference", False, "the signals are not random walks")
     return Timescale(Sampling(int(stride.value), names), stride, difference, smooth)
-
-
-def _autocorrelation(series: Series, lag: int = 1) -> Floats:
-    return autocorrelation(series.values, series.positions, lag)
 
 
 def _is_smooth(series: Series, columns: Mask) -> bool:
     """Whether the changes persist too, at some stride. Those of a random walk never do."""
-    changes = (
+    series = series.columns(np.flatnonzero(columns)[:_TRIAL_AGENTS])
+    parts = (
         Sampling(stride, series.names).apply(series)
         for stride in _strides(series, _BLOCKS_TO_JUDGE)
     )
-    return any(np.median(_autocorrelation(part)[columns]) > PERSISTENT for part in changes)
+    return any(
+        np.median(autocorrelation(part.values, part.positions)) > PERSISTENT for part in parts
+    )
 
 
-def _telling_stride(series: Series, correlations: Floats) -> int:
-    """The stride at which signals gain most from a few samples of their best source's past.
+def _telling_stride(series: Series, memories: Floats, smooth: bool) -> int:
+    """The stride at which signals gain most from their best source's past.
 
-    The total gain stays level until blocks outgrow the delay, and the gain per block rises until
-    there is nothing left to tell. Their geometric mean peaks where a block is about one delay.
+    That gain stays level, or rises, until blocks outgrow the delay. What a source gains from its
+    target is taken off, since noisy records of one signal all gain from one another.
     """
-    agents = sorted(series.agents.values(), key=lambda columns: -correlations[columns].mean())
-    columns = np.concatenate(agents[:_TRIAL_AGENTS])
-    names, owners = (tuple(labels[c] for c in columns) for labels in (series.names, series.owners))
-    series = replace(series, values=series.values[:, columns], names=names, owners=owners)
-    everyone, gains = np.arange(len(series.agents)), {1: 0.0}
-    if len(strides := _strides(series, _BLOCKS_TO_FIT)) > 1:
-        for stride in strides:
-            products = Products(Signals.of(Sampling(stride).apply(series)), _TRIAL_ORDER)
-            pairs = Criterion(products, _TRIAL_ORDER, first=1).pairs(everyone, everyone)
-            gains[stride] = pairs.max(axis=0).clip(0).sum() * stride**0.5
-    return max(gains, key=gains.__getitem__)
+    agents = sorted(series.agents.values(), key=lambda columns: -memories[columns].mean())
+    series = series.columns(np.concatenate(agents[:_TRIAL_AGENTS]))
+    everyone, totals = np.arange(len(series.agents)), {}
+    for stride in _strides(series, _BLOCKS_TO_FIT):
+        products = Products(Signals.of(Sampling(stride).apply(series)), _TRIAL_ORDER)
+        gains = Criterion(products, _TRIAL_ORDER, first=1).pairs(everyone, everyone).clip(0)
+        totals[stride] = ((gains - gains.T).max(axis=0) - _BEYOND_CHANCE).clip(0).sum()
+        if totals[stride] < max(totals.values()) / 3:
+            break
+    if not smooth:
+        # A sharp response after a long delay needs no stride.
+        surprises = tamed(innovations(Signals.of(series).by_column, series.positions))
+        gains = (
+            Scan(surprises, series.positions, 1 + series.positions.max() // 10)
+            .best(surprises)
+            .evidence
+        )
+        np.fill_diagonal(gains, 0)
+        ratios = -len(series.values) * np.log1p(-(gains / len(series.values)).clip(0, 0.3) * 3)
+        totals[1] = max(totals[1], (ratios.max(axis=1) - 3 * _BEYOND_CHANCE).clip(0).sum())
+    return max(totals, key=lambda stride: totals[stride] * stride**_COARSER)
 
 
 def _strides(series: Series, blocks: int) -> list[int]:

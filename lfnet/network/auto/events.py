@@ -1,0 +1,20 @@
+"""Which of an equation's jumps are events."""
+
+import numpy as np
+
+from lfnet.arrays import Mask
+from lfnet.regression.granger.draft import Draft
+from lfnet.regression.granger.fitted import SMALL_SHARE
+
+# A jump of this many standard deviations of the noise is an event, however near the end it comes.
+_LARGE = 3.0
+
+
+def minor_jumps(draft: Draft) -> Mask:
+    """Which are small or brief, of the jumps that are not a new level at the start of a run."""
+    runs, rows = draft.space.prepared.sampled.runs, np.array(list(draft.jumps), dtype=np.intp)
+    if not len(rows):
+        return np.zeros(0, dtype=bool)
+    sizes = np.square(draft.plain.coefficients[-len(rows) :]).sum(axis=1)
+    small = (draft.jump_statistics() < SMALL_SHARE * len(draft.rows)) & (sizes < _LARGE**2)
+    return (small | ~draft.lasting)[runs[rows] == runs[rows - 1]]

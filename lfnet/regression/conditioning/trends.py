@@ -1,0 +1,126 @@
+"""Find slow trends: a line, and cosines up to a degree that the BIC chooses.
+
+A column's own past is allowed for, so that a random walk has no trend. Steps compete with the
+trend, so that an event stays an event.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.regression import bic
+from lfnet.regression.conditioning.baseline import Baseline
+from lfnet.regression.persistence import PERSISTENT, autocorrelation
+from lfnet.regression.terms import Trend, table_of
+from lfnet.series.series import Series
+
+_HIGHEST_DEGREE, _ROWS_A_DEGREE, _OWN_LAGS = 16, 20, 3
+# Persistent noise seems to have a trend more often than the BIC allows.
+_CAUTION = 2.0
+# A curved trend gets this many degrees more than pay, so that no wiggle is left to pass for a jump.
+_SPARE_DEGREES = 2
+_MOST_STEPS, _MOST_STEP_SEARCHES = 12, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Trends:
+    """degrees: (columns,). paths, steps: (columns, rows), each one's trend and its sudden part."""
+
+    degrees: Ints
+    paths: Floats
+    steps: Floats
+
+    @classmethod
+    def none(cls, table: Floats) -> Self:
+        return cls(np.zeros(len(table), np.intp), *[np.broadcast_to(0.0, table.shape)] * 2)
+
+    @classmethod
+    def of(cls, table: Floats, series: Series, baseline: Baseline) -> Self:
+        """Of a (columns, rows) table that `baseline` has been removed from."""
+        highest = min(
+            _HIGHEST_DEGREE, int(np.bincount(series.runs)[series.runs].min()) // _ROWS_A_DEGREE
+        )
+        rows = np.flatnonzero(series.positions >= _OWN_LAGS)
+        if highest < 1 or len(rows) < _ROWS_A_DEGREE * highest / 2:
+            return cls.none(table)
+        runs, price = len(np.unique(series.runs)), _CAUTION * np.log(len(rows))
+        shapes = baseline.removed(table_of(trend_terms(series, highest), series))
+        sizes = np.r_[0, runs * np.arange(2, highest + 2) - 1]
+        costs = _misfits(table, shapes, rows)[:, sizes] + price * sizes
+        costs[:, 1:] += bic.naming_price(len(table)) - price / 2
+        costs[:, 2:] += price
+        found = cls(costs.argmin(axis=1), np.zeros(table.shape), np.zeros(table.shape))
+        slow = np.flatnonzero(autocorrelation(table.T, series.positions) > PERSISTENT)
+        for column in np.union1d(
+            np.flatnonzero(found.degrees),
+            slow[: _MOST_STEP_SEARCHES * (len(slow) <= _MOST_STEP_SEARCHES)],
+        ):
+            values, degree = table[column], found.degrees[column]
+            rivals = []
+            for tried in {0, min(degree, 1), degree}:
+                smooth = shapes[: sizes[tried]]
+                steps = _steps(values, smooth)
+                misfits = _misfits(values[None], np.vstack([smooth, steps]), rows)[0, len(smooth) :]
+                totals = misfits - misfits[0] + bic.jump_price(len(rows)) * np.arange(len(misfits))
+                rivals.append(
+                    (costs[column, tried] + totals.min(), tried, steps[: totals.argmin()])
+                )
+            _, degree, steps = min(rivals, key=lambda rival: rival[:2])
+            degree = min(degree + _SPARE_DEGREES * (degree > 1), highest)
+            design = np.vstack([shapes[: sizes[degree]], steps])
+            parts = np.linalg.lstsq(design @ design.T, design @ values)[0][:, None] * design
+            found.degrees[column] = degree
+            found.paths[column] = parts[: sizes[degree]].sum(axis=0)
+            found.steps[column] = parts[sizes[degree] :].sum(axis=0)
+        return found
+
+
+def trend_terms(series: Series, degree: int) -> list[Trend]:
+    """Each run has a level and a trend of its own. Lower degrees come first."""
+    if degree == 0:
+        return []
+    runs = np.split(series.ticks, np.flatnonzero(np.diff(series.runs)) + 1)
+    spans = [(float(ticks.min()), float(ticks.max())) for ticks in runs]
+    return [Trend(*span, each) for each in range(degree + 1) for span in spans][1:]
+
+
+def _misfits(table: Floats, shapes: Floats, rows: Ints) -> Floats:
+    """(columns, shapes + 1): `n ln RSS` on the column's own past and the first 0, 1, ... shapes."""
+    shapes = shapes[:, rows] - shapes[:, rows].mean(axis=1, keepdims=True)
+    gram = shapes @ shapes.T + 1e-9 * len(rows) * np.eye(len(shapes))
+    basis = np.linalg.inv(np.linalg.cholesky(gram)) @ shapes
+    misfits = np.empty((len(table), len(shapes) + 1))
+    for part in np.array_split(np.arange(len(table)), 1 + table.size // 2**18):
+        lagged = np.stack(
+            [table[part].take(rows - lag, axis=1) for lag in range(_OWN_LAGS, -1, -1)], axis=1
+        )
+        lagged -= lagged.mean(axis=2, keepdims=True)
+        along = np.pad(lagged @ basis.T, ((0, 0), (0, 0), (1, 0)))
+        taken = np.einsum("cak,cbk->ckab", along, along).cumsum(axis=1)
+        left = (lagged @ lagged.swapaxes(1, 2))[:, None] - taken
+        left += 1e-9 * len(rows) * np.eye(_OWN_LAGS + 1)
+        misfits[part] = 2 * len(rows) * np.log(np.linalg.cholesky(left)[..., -1, -1])
+    return misfits
+
+
+def _steps(values: Floats, shapes: Floats) -> Floats:
+    """(steps, rows): centred unit steps that add most to the `shapes`, one after another."""
+    rows = len(values)
+    basis = np.linalg.qr(np.vstack([np.ones(rows), shapes]).T)[0].T
+    left = values - basis @ values @ basis
+    lengths = np.arange(1, rows + 1) - np.square(basis.cumsum(axis=1)).sum(axis=0)
+    places: list[int] = []
+    while len(places) < _MOST_STEPS:
+        falls = np.square(left.cumsum()) / np.maximum(lengths, 0.1)
+        if rows * falls.max() <= bic.jump_price(rows) * (left @ left + 1e-9 * rows):
+            break
+        places.append(int(falls.argmax()))
+        step = (np.arange(rows) <= places[-1]).astype(float)
+        step -= basis @ step @ basis
+        step /= np.linalg.norm(step)
+        basis, left = np.vstack([basis, step]), left - (step @ left) * step
+        lengths -= np.square(step.cumsum())
+    steps = np.arange(rows) > np.array(places)[:, None]
+    return steps - steps.mean(axis=1, keepdims=True)

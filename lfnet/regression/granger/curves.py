@@ -1,0 +1,168 @@
+"""Candidates for nonlinear links: curves of one signal, and products of two or three."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints
+from lfnet.regression import bic
+from lfnet.regression.cross_correlation import Peaks, Scan
+from lfnet.regression.granger.workspace import Workspace
+from lfnet.regression.terms import Curve, Product, Term, Window
+from lfnet.regression.whitening import innovations, tamed
+
+_KNOTS, _COSINES, _SCREENED = 33, 8, (2, 3, 4)
+_PRODUCT_LAGS, _MOST_FACTORS, _MOST_PARTNERS, _MOST_PRODUCTS = 2, 3, 12, 24
+_LATER = 4.0
+CURVE_PRICE = bic.naming_price(4 * _COSINES)
+
+
+class Curves:
+    """A curve is a sum of a signal's square and of cosines of its rank.
+
+    The square follows a parabola into the tails, and the cosines put detail where the data are.
+    """
+
+    def __init__(self, space: Workspace) -> None:
+        self._space, self._levels = space, space.levels.by_column[: len(space.table)]
+        places = np.linspace(0, len(space.positions) - 1, _KNOTS).round().astype(np.intp)
+        self._quantiles = np.sort(self._levels, axis=1)[:, places]
+        self.shapes, self.line = cache(self._shapes), cache(self._line)
+
+    def peaks(self, errors: Floats) -> Peaks:
+        hints = self._scans[0].best(errors)
+        for scan in self._scans[1:]:
+            hints = hints.or_better(scan.best(errors))
+        return Peaks(hints.statistics, hints.prices + CURVE_PRICE, hints.lags)
+
+    def terms(self, source: int, lag: int) -> list[Product]:
+        return [Product((Curve(source, lag, *shape),)) for shape in self.shapes(source)]
+
+    def _line(self, source: int, lag: int) -> Curve:
+        """The signal less its median, held within the fitted range and scaled to it."""
+        low, middle, high = self._quantiles[source, [0, _KNOTS // 2, -1]].tolist()
+        span = high - low or 1.0
+        return Curve(source, lag, (low, high), ((low - middle) / span, (high - middle) / span))
+
+    def _shapes(self, source: int) -> list[tuple[tuple[float, ...], tuple[float, ...]]]:
+        """Knots and heights. A signal with two values has no curve."""
+        quantiles = self._quantiles[source]
+        levels, first, ties = np.unique(quantiles, return_index=True, return_counts=True)
+        if len(levels) < 3:
+            return []
+        ranks = (first + (ties - 1) / 2) / (_KNOTS - 1)
+        even = np.linspace(levels[0], levels[-1], _KNOTS)
+        square = np.square((even - quantiles[_KNOTS // 2]) / (levels[-1] - levels[0]))
+        knots = (*levels.tolist(),)
+        cosines = (np.cos(np.pi * k * ranks) for k in range(1, min(_COSINES + 1, len(levels))))
+        return [
+            ((*even.tolist(),), (*square.tolist(),)),
+            *((knots, (*c.tolist(),)) for c in cosines),
+        ]
+
+    @cached_property
+    def _scans(self) -> list[Scan]:
+        """Of what the signal itself does not explain of the first cosines."""
+        space, rows = self._space, self._levels.shape[1]
+        grid = np.linspace(0, np.pi, _KNOTS)
+        angles = np.array(
+            [np.interp(x, q, grid) for x, q in zip(self._levels, self._quantiles, strict=True)],
+            np.float32,
+        )
+        scans = []
+        for turns in _SCREENED:
+            table = space.prepared.baseline.removed(np.cos(turns * angles))
+            table -= (np.einsum("cr,cr->c", table, space.table) / rows)[:, None] * space.table
+            table *= (table.std(axis=1, keepdims=True) > 0.01) & ~space.empty
+            table = innovations(table, space.positions, 1) * ~space.empty
+            scans.append(Scan(tamed(table), space.positions, space.reach, share=0.02))
+        return scans
+
+
+@dataclass(frozen=True, eq=False)
+class ProductScreen:
+    """Multiplies a few partners by every signal, so that the cost is not that of all pairs.
+
+    The partners are an equation's own terms, and the signals whose size goes with its errors'.
+    """
+
+    space: Workspace
+    curves: Curves
+
+    def likeliest(
+        self, errors: Floats, terms: list[Term], limits: Ints
+    ) -> dict[Product, tuple[float, float]]:
+        """For one column's residuals, the best products, each with its statistic and its price.
+
+        `limits` (columns,) are the longest delays allowed.
+        """
+        sources, lags, table, squares = self._lagged
+        usable, sizes = lags <= limits[sources], np.abs(errors).astype(np.float32)
+        spreading = np.argsort(
+            np.where(
+                usable,
+                lags - np.tanh(self._sizes @ (sizes - sizes.mean()) / len(sizes) ** 0.5 / 4),
+                np.inf,
+            )
+        )
+        partners: list[tuple[int, ...]] = [
+            (at,) for at in spreading[: min(_MOST_PARTNERS, usable.sum())].tolist()
+        ]
+        for term in (term for term in terms if isinstance(term, Product | Window)):
+            taps = term.factors if isinstance(term, Product) else (term,)
+            if (
+                len(taps) < _MOST_FACTORS
+                and term.reach <= _PRODUCT_LAGS
+                and all(tap.lag for tap in taps)
+            ):
+                factors = tuple((tap.lag - 1) * len(limits) + tap.source for tap in taps)
+                squared = isinstance(term, Product) and len(taps) == 1
+                partners.insert(0, factors * (1 + squared))
+        partners = list(dict.fromkeys(partners))[: 2 * _MOST_PARTNERS]
+        if not partners:
+            return {}
+        sides = np.array([table[list(each)].prod(axis=0) for each in partners])
+        sides -= sides.mean(axis=1, keepdims=True)
+        scaled = sides * errors.astype(np.float32)
+        classical = np.square(sides) @ squares.T * errors.var()
+        found = np.square(scaled @ table.T) / np.maximum(
+            np.square(scaled) @ squares.T, classical + 1e-6
+        )
+        places = _LATER * (lags - 1)
+        prices = bic.naming_price(found.size / 4) + places
+        prices = (
+            prices
+            + np.array(
+                [places[list(each)].sum() + _LATER * (len(each) - 1) / 2 for each in partners]
+            )[:, None]
+        )
+        hints = {}
+        for place in np.argsort(np.where(usable, prices - found, np.inf), axis=None)[
+            :_MOST_PRODUCTS
+        ]:
+            partner, at = divmod(int(place), len(table))
+            if usable[at]:
+                lines = (
+                    self.curves.line(int(sources[k]), int(lags[k]))
+                    for k in sorted((*partners[partner], at))
+                )
+                hints[Product((*lines,))] = float(found[partner, at]), float(prices[partner, at])
+        return hints
+
+    @cached_property
+    def _lagged(self) -> tuple[Ints, Ints, Floats, Floats]:
+        space = self.space
+        levels = tamed(space.table * ~space.empty).astype(np.float32)
+        table = np.concatenate(
+            [
+                np.roll(levels, lag, axis=1) * (space.positions >= lag)
+                for lag in range(1, _PRODUCT_LAGS + 1)
+            ]
+        )
+        lags, sources = np.divmod(np.arange(len(table)), len(levels))
+        return sources, lags + 1, table, np.square(table)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.abs(self._lagged[2])

@@ -1,0 +1,258 @@
+"""One agent's equation while it is being completed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc
+
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.regression.bic import lag_price
+from lfnet.regression.conditioning.trends import trend_terms
+from lfnet.regression.granger.regression import Regression, centred, variance_weights
+from lfnet.regression.granger.stepwise import Stepwise
+from lfnet.regression.granger.workspace import Workspace
+from lfnet.regression.terms import Product, Term
+
+# A long recording makes the faintest term significant, so each must also gain this much a row.
+_FAINT = 0.004
+_ROWS_A_TERM, _LASTING = 3, 5
+
+
+@dataclass(frozen=True)
+class LinkTest:
+    """statistic: less the price of choosing its terms. lag: that of its strongest term."""
+
+    p_value: float
+    statistic: float
+    adds: float
+    lag: int
+    product: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """proposed: the terms from a search, which go only with their whole link.
+
+    added: the terms chosen one at a time since, each with the price of its place.
+    jumps: the rows at which the input takes a new level, each with its price.
+    trusted: whether the proposed links have passed a robust test already.
+    """
+
+    space: Workspace
+    agent: int
+    proposed: tuple[Term, ...]
+    added: dict[Term, float]
+    jumps: dict[int, float]
+    trusted: bool = False
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [*self.proposed, *self.added]
+
+    @cached_property
+    def links(self) -> dict[int, list[int]]:
+        """For each source, the places of its terms."""
+        links: dict[int, list[int]] = {}
+        for place, term in enumerate(self.terms):
+            for source in self.sources_of(term):
+                links.setdefault(source, []).append(place)
+        return links
+
+    @cached_property
+    def trend(self) -> list[Term]:
+        """Of the highest degree that any of its columns has."""
+        columns = [
+            *self.space.agents[self.agent],
+            *(c for term in self.terms for c in term.sources),
+        ]
+        prepared = self.space.prepared
+        return [*trend_terms(prepared.deviations, int(prepared.trends.degrees[columns].max()))]
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Those that are complete for its terms or, if they are few, for the agent itself."""
+        space = self.space
+        measured = ~space.empty[space.agents[self.agent]].any(axis=0)
+        needed = _ROWS_A_TERM * (len(self.terms) + 1)
+        complete = measured & space.known(self.terms)
+        usable = space.positions >= max((term.reach for term in self.proposed), default=0)
+        if complete.sum() >= min(max(needed, measured.sum() / 2), usable.sum()):
+            return np.flatnonzero(complete)
+        return np.flatnonzero(measured & usable if (measured & usable).sum() >= needed else usable)
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        return variance_weights(self.plain.residuals)
+
+    @cached_property
+    def regression(self) -> Regression:
+        return (
+            self.plain
+            if self.weights is None
+            else Regression(self.table, self.wanted, self.weights)
+        )
+
+    @cached_property
+    def errors(self) -> Floats:
+        """(columns, all rows): the weighted residuals, and 0 on the rows that were not fitted."""
+        errors = np.zeros((len(self.wanted), len(self.space.positions)))
+        errors[:, self.rows] = self.regression.residuals
+        return errors
+
+    @cached_property
+    def tests(self) -> dict[int, LinkTest]:
+        return {source: self.test(places) for source, places in self.links.items()}
+
+    @property
+    def term_price(self) -> float:
+        return len(self.wanted) * max(np.log(len(self.rows)), _FAINT * len(self.rows))
+
+    def sources_of(self, term: Term) -> set[int]:
+        return {self.space.owners[column] for column in term.sources} - {self.agent}
+
+    def test(self, places: list[int]) -> LinkTest:
+        terms = [self.terms[place] for place in places]
+        measured = self.space.known(terms)[self.rows]
+        searched = [term.reach for term in terms if term not in self.added]
+        found = self.regression.test(
+            np.array(places),
+            None if measured.all() else measured,
+            trusted=self.trusted and bool(searched),
+        )
+        price = sum(self.added.get(term, 0.0) for term in terms)
+        price += float(lag_price(max(searched))) if searched else 0.0
+        sizes = np.square(self.regression.coefficients[places]).sum(axis=1)
+        products = [place for place in places if len(set(self.terms[place].sources)) > 1]
+        product = (
+            bool(products)
+            and 3 * self.regression.test(np.array(products)).statistic > found.statistic
+        )
+        main = terms[int(sizes.argmax())]
+        lead = main.factors[0] if isinstance(main, Product) else main
+        p_value = float(chdtrc(found.freedom, max(found.statistic - price, 0)))
+        return LinkTest(
+            p_value, found.statistic - price, found.adds, getattr(lead, "lag", 0), product
+        )
+
+    def without(self, terms: Iterable[Term] = (), jumps: Iterable[int] = ()) -> "Draft":
+        gone = {*terms, *jumps}
+        return replace(
+            self,
+            proposed=tuple(term for term in self.proposed if term not in gone),
+            added={term: price for term, price in self.added.items() if term not in gone},
+            jumps={row: price for row, price in self.jumps.items() if row not in gone},
+        )
+
+    def unlinked(self, source: int) -> "Draft":
+        return self.without(self.terms[place] for place in self.links[source])
+
+    def jump_statistics(self) -> Floats:
+        """In a sluggish signal a jump shows in one row, which must then dwarf all the noise."""
+        steps = len(self.table) - len(self.jumps) + np.arange(len(self.jumps))
+        return self.regression.test_each(steps, self.lasting & self.plain.towering(steps))
+
+    @property
+    def lasting(self) -> Mask:
+        """(jumps,): whether the levels on both sides last."""
+        lengths = np.diff(list(self.jumps), prepend=0, append=len(self.space.positions))
+        return np.minimum(lengths[:-1], lengths[1:]) >= _LASTING
+
+    def with_clear_jumps(self) -> "Draft":
+        """Less the jumps that do not stand out from the noise around them."""
+        draft = self
+        while draft.jumps:
+            worth = np.pad(
+                draft.jump_statistics() / list(draft.jumps.values()), 1, constant_values=np.inf
+            )
+            # Two close jumps hide each other, so neighbours never go together.
+            weakest = (worth[1:-1] < 1) & (worth[1:-1] <= worth[:-2]) & (worth[1:-1] < worth[2:])
+            if not weakest.any():
+                break
+            draft = draft.without(jumps=np.array(list(draft.jumps))[weakest].tolist())
+        return draft
+
+    def with_clear_curves(self) -> "Draft":
+        """Less the nonlinear terms that rest on a few rows."""
+        draft = self
+        while curves := [term for term in draft.added if isinstance(term, Product)]:
+            places = np.array([draft.terms.index(term) for term in curves])
+            worth = draft.regression.test_each(places) / [draft.added[term] for term in curves]
+            if worth.min() >= 0.5:
+                break
+            draft = draft.without([curves[int(worth.argmin())]])
+        return draft
+
+    def grown(self, pool: dict[Term, float], newcomers: list[int]) -> "Draft":
+        """The best terms of a pool. Each of the `newcomers` gets at least one, to be tested.
+
+        The sources that it has grow first, so that a sibling cannot stand in for a coarse filter.
+        """
+        pool = {term: price for term, price in pool.items() if term not in self.terms}
+        places = self.added | pool
+        terms, fixed = [*self.terms, *pool], len(self.table) - len(self.terms)
+        table = np.vstack(
+            [
+                self.table[len(self.terms) :],
+                self.table[: len(self.terms)],
+                self._values(list(pool)),
+                self.wanted,
+            ]
+        )
+        stepwise = Stepwise(centred(table, self.weights), len(self.wanted))
+        chosen: Mask = np.arange(fixed + len(terms)) < len(self.table)
+        prices = (
+            np.array([-np.inf] * (fixed + len(self.proposed)) + list(places.values()))
+            + self.term_price
+        )
+        needs = [set[int]()] * fixed + [self.sources_of(term) for term in terms]
+        known = set(self.links)
+        for source in [None, *newcomers]:
+            known |= {source} if source is not None else set()
+            barred = np.array([not sources <= known for sources in needs])
+            if source is not None:
+                own = np.array([source in sources for sources in needs]) & ~barred
+                if own.any():
+                    chosen[
+                        np.where(own, stepwise.gains(chosen) - prices.clip(0), -np.inf).argmax()
+                    ] = True
+            else:
+                chosen = stepwise.settled(chosen, np.where(barred, np.inf, prices))
+        entered, chosen = chosen, stepwise.settled(chosen, prices)
+        # A slow source's curve pays only at two delays together, so curves also start all in.
+        curves = np.array(
+            [False] * fixed + [isinstance(t, Product) and len(t.factors) == 1 for t in terms]
+        )
+        if curves.any() and _ROWS_A_TERM * (chosen | curves).sum() < len(self.rows):
+            rival = stepwise.settled(chosen | curves, prices)
+            chosen = min(chosen, rival, key=lambda each: stepwise.cost(each, prices))
+        for source in known - {s for at in np.flatnonzero(chosen) for s in needs[at]}:
+            chosen |= entered & [sources == {source} for sources in needs]
+        added = {
+            term: places[term]
+            for term, kept in zip(terms, chosen[fixed:], strict=True)
+            if kept and term in places
+        }
+        return self if added == self.added else replace(self, added=added)
+
+    @cached_property
+    def wanted(self) -> Floats:
+        return self.space.table[self.space.agents[self.agent]].take(self.rows, axis=1)
+
+    @cached_property
+    def table(self) -> Floats:
+        """(regressors, rows): the terms, the trend and a step for each jump."""
+        steps = np.arange(len(self.space.positions)) >= np.array(list(self.jumps))[:, None]
+        levels = self.space.prepared.baseline.removed(steps.astype(float))
+        return np.vstack([self._values([*self.terms, *self.trend]), levels[:, self.rows]])
+
+    @cached_property
+    def plain(self) -> Regression:
+        return Regression(self.table, self.wanted)
+
+    def _values(self, terms: list[Term]) -> Floats:
+        table = np.empty((len(terms), len(self.rows)))
+        for row, term in zip(table, terms, strict=True):
+            self.space.values(term).take(self.rows, out=row)
+        return table

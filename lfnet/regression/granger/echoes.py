@@ -1,0 +1,40 @@
+"""Links that measurement noise explains, because another route has the same delay.
+
+If a drives b and c, b's past is a second look at a noisy a, and seems to drive its sibling. If a
+drives b and b drives c, a's past is a second look at a noisy b, and seems to drive its grandchild.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from lfnet.arrays import Floats, Mask
+
+# A grandparent adds at most this share of what the parent does. A sibling adds at most its inverse
+# times what the common cause does, and little in itself.
+_LESS, _LITTLE = 2 / 3, 0.1
+
+
+def echoes(lags: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool) -> Mask:
+    """All are (sources, targets). `lags` is 0 for no link, and `noisy` shows measurement noise."""
+    found = np.zeros_like(noisy)
+    sources = np.flatnonzero(lags[:, (lags > 0).sum(axis=0) > 1].any(axis=1))
+    if not len(sources):
+        return found
+    routes = dijkstra(csr_array(lags), indices=sources)
+    for target in np.flatnonzero((lags > 0).sum(axis=0) > 1):
+        parents = np.flatnonzero(lags[:, target])
+        direct, shares = lags[parents, target], adds[parents, target]
+        # Entry [a, b] is the route from a through b.
+        through = routes[np.ix_(sources.searchsorted(parents), parents)] + direct
+        alike = np.isfinite(through) & (direct[:, None] > direct)
+        alike &= np.abs(through - direct[:, None]) <= 1 + np.nan_to_num(through, posinf=0) // 4
+        alike |= averaged & np.isfinite(through) & ~np.eye(len(parents), dtype=bool)
+        smaller = shares[:, None] < _LESS * shares
+        found[parents, target] = (alike & smaller & (averaged | noisy[parents, target])).any(axis=1)
+        found[parents, target] |= (
+            (alike & ~smaller).any(axis=0) & (shares < _LITTLE) & ~close[parents, target]
+        )
+        if averaged:
+            found[parents, target] |= (alike & smaller.T).any(axis=0)
+    return found

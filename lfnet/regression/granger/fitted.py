@@ -1,0 +1,106 @@
+"""From a finished graph to equations in the data's own units, and the tables of its tests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.regression.blocks import least_squares
+from lfnet.regression.conditioning.trends import trend_terms
+from lfnet.regression.granger.draft import Draft
+from lfnet.regression.granger.graph import Graph, q_values
+from lfnet.regression.model import Equation, LinearModel
+from lfnet.regression.terms import Term, Wave, Window, table_of
+from lfnet.series.series import Series
+
+# A link is weak if it explains less than this share of what the other terms leave, and less than
+# this fraction of what the best-supported link does.
+SMALL_SHARE, _OF_THE_BEST = 0.03, 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    graph: Graph
+
+    @cached_property
+    def series(self) -> Series:
+        """What the equations are fitted on: bridged, if some have too few complete rows."""
+        space = self.graph.space
+        sampled = space.prepared.sampled
+        if not np.isnan(sampled.values).any():
+            return sampled
+        for draft in self.graph.drafts.values():
+            terms = [*draft.terms, *(Window(column, 0) for column in space.agents[draft.agent])]
+            complete = ~np.isnan(table_of(terms, sampled).sum(axis=0))
+            if not complete[draft.rows].all():
+                return space.levels
+        return sampled
+
+    def equations(
+        self, draft: Draft, fixed: dict[Term, float] | None = None
+    ) -> list[tuple[Equation, Floats]]:
+        """For each column of an agent, its equation and its input's levels, by least squares."""
+        prepared, fixed = draft.space.prepared, fixed or {}
+        terms = [term for term in draft.terms if term not in fixed]
+        terms += [*draft.trend, *prepared.baseline.terms]
+        table = np.vstack(
+            [table_of(terms[: len(terms) - len(self._baseline)], self.series), self._baseline]
+        )
+        known = np.array([*fixed.values()]) @ table_of([*fixed], self.series)
+        found = []
+        for column in draft.space.agents[draft.agent]:
+            wanted = self.series.by_column[column] - known
+            weights, levels = least_squares(
+                table, wanted, self.jumps(draft), centred=prepared.signals.centred
+            )
+            weights = np.append(weights, [*fixed.values()])
+            found.append(
+                (Equation.of(column, [*terms, *fixed], weights, float(levels[-1])), levels)
+            )
+        return found
+
+    def jumps(self, draft: Draft) -> Ints:
+        return np.array(list(draft.jumps), dtype=np.intp)
+
+    def model(self, equations: list[Equation]) -> LinearModel:
+        prepared = self.graph.space.prepared
+        names, repairs = prepared.sampled.names, prepared.repairs
+        trend = trend_terms(prepared.deviations, int(prepared.trends.degrees.max()))
+        return LinearModel(
+            names,
+            tuple(sorted(equations, key=lambda equation: equation.target)),
+            prepared.sampling,
+            controls=tuple(range(len(prepared.deviations.names), len(names))),
+            ignored=(*repairs.stuck, *repairs.outliers),
+            baseline=(*(t for t in prepared.baseline.terms if isinstance(t, Wave)), *trend),
+        )
+
+    @property
+    def weak(self) -> Mask:
+        graph = self.graph
+        adds, established = graph.adds, graph.established
+        best = np.lexsort((-adds[established], graph.p_values[established]))[:1]
+        floor = min(SMALL_SHARE, _OF_THE_BEST * adds[established][best].sum())
+        return established & (adds < floor) & ~graph.required
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        """The likeliest pairs first."""
+        names = np.array(list(self.graph.space.prepared.deviations.agents), dtype=object)
+        sources, targets = np.nonzero(self.graph.considered)
+        p_values, ranks = self.graph.p_values[sources, targets], names.argsort().argsort()
+        order = np.lexsort((ranks[targets], ranks[sources], p_values))
+        return pd.DataFrame(
+            {
+                "source": names[sources[order]],
+                "target": names[targets[order]],
+                "p_value": p_values[order],
+                "q_value": q_values(p_values[order]),
+            }
+        )
+
+    @cached_property
+    def _baseline(self) -> Floats:
+        return table_of(self.graph.space.prepared.baseline.terms, self.series)

@@ -1,0 +1,156 @@
+"""What the screens suggest for one equation: sources to try, and terms for them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import erfc
+
+from lfnet.arrays import Floats, Mask
+from lfnet.regression.bic import lag_price, naming_price
+from lfnet.regression.cross_correlation import Peaks
+from lfnet.regression.granger.curves import CURVE_PRICE, Curves, ProductScreen
+from lfnet.regression.granger.draft import Draft
+from lfnet.regression.granger.lines import WINDOWS, LinearScreen
+from lfnet.regression.granger.regression import NOISE_FLOOR
+from lfnet.regression.granger.workspace import Workspace
+from lfnet.regression.terms import Product, Term, Window
+from lfnet.regression.whitening import tamed
+
+_NEARBY = 2
+# A long recording makes the faintest product significant, so it must gain this much a row.
+_FAINT_PRODUCT = 0.01
+# The screens understate what an exact regression finds, so this share of a price is a hint.
+_PROMISING = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Screens:
+    """The linear screen and, if `nonlinear`, those for curves and products."""
+
+    space: Workspace
+    nonlinear: bool
+
+    def hints(self, drafts: list[Draft], allowed: Mask) -> Iterator["Hints"]:
+        """`allowed` is (source agents, target agents)."""
+        space, owners = self.space, np.array(self.space.owners)
+        errors = np.vstack([draft.errors for draft in drafts])
+        errors = tamed(errors * (errors.var(axis=1, keepdims=True) > 10 * NOISE_FLOOR))
+        widths = [len(draft.errors) for draft in drafts]
+        targets = np.repeat([draft.agent for draft in drafts], widths)
+        open_ = (targets[:, None] == owners) | allowed[owners][:, targets].T
+        linear = self._linear.peaks(errors)
+        curved = self.curves.peaks(errors) if self.nonlinear else None
+        for draft, stop, width in zip(drafts, np.cumsum(widths), widths, strict=True):
+            lines, products = slice(stop - width, stop), {}
+            if self.nonlinear and errors[lines.start].any():
+                products = self._products.likeliest(
+                    errors[lines.start],
+                    draft.terms,
+                    open_[lines.start] * min(space.longest, space.reach),
+                )
+            yield Hints(
+                self, draft, linear.best_of(lines), curved and curved.best_of(lines), products
+            )
+
+    @cached_property
+    def curves(self) -> Curves:
+        return Curves(self.space)
+
+    @cached_property
+    def _linear(self) -> LinearScreen:
+        return LinearScreen(self.space)
+
+    @cached_property
+    def _products(self) -> ProductScreen:
+        return ProductScreen(self.space, self.curves)
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    """linear, curved: (source columns,). products: each with its statistic and its price."""
+
+    screens: Screens
+    draft: Draft
+    linear: Peaks
+    curved: Peaks | None
+    products: dict[Product, tuple[float, float]]
+
+    @cached_property
+    def p_values(self) -> Floats:
+        """(source agents,): Sidak's correction of the best of all that was tried."""
+        space = self.draft.space
+        best = self.linear.or_better(self.curved) if self.curved else self.linear
+        chances = np.full(len(space.agents), np.inf)
+        np.minimum.at(chances, space.owners, _chance(best.statistics, best.prices))
+        for term, (statistic, price) in self.products.items():
+            for source in self.draft.sources_of(term):
+                chances[source] = min(
+                    chances[source], _chance(np.array(statistic), np.array(price)).item()
+                )
+        return -np.expm1(-chances * space.prepared.signals.widths * len(self.draft.errors))
+
+    def pool(self, newcomers: list[int], settled: int) -> dict[Term, float]:
+        """Terms for these new sources, and for the present ones that promise to grow.
+
+        A search has settled its own links up to the delay `settled`.
+        """
+        draft = self.draft
+        pool: dict[Term, float] = {}
+        bar = _PROMISING * draft.term_price / len(draft.errors)
+        evidence = np.maximum(self.linear.evidence, (self.curved or self.linear).evidence)
+        searched = set().union(*map(draft.sources_of, draft.proposed))
+        for source in [draft.agent, *draft.links, *newcomers]:
+            columns = draft.space.agents[source]
+            # A search has chosen its links' delays, and among many links some always seem longer.
+            surcharge = naming_price(len(evidence)) * (source in searched)
+            if source in newcomers or evidence[columns].max() > bar + surcharge:
+                for column in columns:
+                    pool |= {term: price + surcharge for term, price in self._terms(column).items()}
+        for term, (statistic, price) in self.products.items():
+            sources = draft.sources_of(term)
+            if sources <= {
+                *draft.links,
+                *newcomers,
+            } and statistic - price > bar * sources.isdisjoint(newcomers):
+                pool[term] = max(price, _FAINT_PRODUCT * len(draft.rows))
+        return {
+            term: price
+            for term, price in pool.items()
+            if not (
+                isinstance(term, Window)
+                and term.lag <= settled
+                and draft.sources_of(term) & searched
+            )
+        }
+
+    def _terms(self, column: int) -> dict[Term, float]:
+        """A column's short delays, those near its hints, windows, and curves if one is hinted."""
+        draft, space, hinted = self.draft, self.draft.space, int(self.linear.lags[column])
+        longest = space.reach if space.owners[column] == draft.agent else space.longest
+        centres = [
+            1,
+            hinted,
+            *(t.lag for t in draft.terms if isinstance(t, Window) and t.source == column),
+        ]
+        pool: dict[Term, float] = {}
+        if self.curved and self.curved.evidence[column] > 0:
+            centres.append(lag := int(self.curved.lags[column]))
+            for near in range(max(lag - 1, 1), min(lag + 1, longest) + 1):
+                pool |= dict.fromkeys(
+                    self.screens.curves.terms(column, near), float(lag_price(near)) + CURVE_PRICE
+                )
+        windows = [Window(column, lag, width) for lag, width in WINDOWS]
+        windows += [
+            Window(column, lag + step) for lag in centres for step in range(-_NEARBY, _NEARBY + 1)
+        ]
+        windows.append(Window(column, hinted - hinted // 8, 2 * (hinted // 8) + 1))
+        return pool | {
+            w: float(lag_price(w.lag)) for w in windows if w.lag > 0 and w.reach <= longest
+        }
+
+
+def _chance(statistics: Floats, prices: Floats) -> Floats:
+    """Bonferroni's bound, for a chi-square on one degree of freedom whose place cost `prices`."""
+    return erfc(np.sqrt(statistics.astype(float) / 2)) * np.exp(prices / 2)

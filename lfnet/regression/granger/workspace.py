@@ -1,0 +1,102 @@
+"""The values of any term on the prepared series, and the candidates' prices."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lfnet.arrays import Floats, Ints, Mask
+from lfnet.regression.conditioning.bridging import bridged
+from lfnet.regression.conditioning.prepared import Prepared
+from lfnet.regression.terms import Term, Window
+from lfnet.regression.whitening import innovations
+from lfnet.series.series import Series
+
+# Delays are sought up to this share of the recording, and of its typical unbroken stretch.
+_OF_RECORDING, _OF_SEGMENT = 10, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """Columns are standardised deviations. A link may reach `order`, if one is given."""
+
+    prepared: Prepared
+    order: int | None
+
+    @property
+    def table(self) -> Floats:
+        """(columns, rows)."""
+        return self.prepared.signals.by_column
+
+    @property
+    def positions(self) -> Ints:
+        return self.prepared.signals.positions
+
+    @cached_property
+    def agents(self) -> list[list[int]]:
+        return list(self.prepared.deviations.agents.values())
+
+    @cached_property
+    def owners(self) -> list[int]:
+        """The agent of each column."""
+        owners = {c: agent for agent, columns in enumerate(self.agents) for c in columns}
+        return [owners[column] for column in range(len(owners))]
+
+    @cached_property
+    def reach(self) -> int:
+        lengths = np.bincount(segments := self.prepared.deviations.segments)
+        typical = min(
+            np.median(lengths[segments]) / _OF_SEGMENT, lengths.sum() / np.count_nonzero(lengths)
+        )
+        return max(int(min(len(segments) / _OF_RECORDING, typical)), 1)
+
+    @property
+    def longest(self) -> int:
+        """The longest delay of a link."""
+        return self.reach if self.order is None else self.order
+
+    @cached_property
+    def innovations(self) -> Floats:
+        return innovations(self.table, self.positions, min(4, 1 + self.reach // 8))
+
+    @cached_property
+    def empty(self) -> Mask:
+        """(columns, rows): the cells that were not measured."""
+        sampled = self.prepared.sampled
+        empty = np.isnan(sampled.by_column)
+        return (empty if sampled.guessed is None else empty | sampled.guessed.T)[: len(self.table)]
+
+    @cached_property
+    def levels(self) -> Series:
+        """The sampled series with its cycles and trends, of which curves are functions."""
+        return bridged(self.prepared.sampled)
+
+    def values(self, term: Term) -> Floats:
+        """(rows,), with the mean in place of what lies before a segment's start."""
+        if isinstance(term, Window):
+            values = term.values(self._deviations)
+            return np.where(self.positions < term.reach, 0.0, values)
+        values = term.values(self.levels)
+        known = self.positions >= term.reach
+        values = np.where(known, values - values[known].mean(), 0.0)
+        return self.prepared.baseline.removed(values[None])[0] / (values.std() + 1e-300)
+
+    def known(self, terms: list[Term]) -> Mask:
+        """(rows,): where all of these terms rest on measured cells."""
+        known = self.positions >= max((term.reach for term in terms), default=0)
+        for term in terms:
+            if any(self._gappy[source] for source in term.sources):
+                known &= ~np.isnan(term.values(self._holes))
+        return known
+
+    @cached_property
+    def _deviations(self) -> Series:
+        return replace(self.prepared.deviations, values=self.table.T)
+
+    @cached_property
+    def _gappy(self) -> list[bool]:
+        return [bool(column.any()) for column in self.empty]
+
+    @cached_property
+    def _holes(self) -> Series:
+        return replace(self.prepared.deviations, values=np.where(self.empty, np.nan, 0.0).T)
