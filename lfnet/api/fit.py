@@ -54,7 +54,8 @@ def _marks(mask: pd.DataFrame) -> pd.DataFrame:
 class Fit(Estimate, ABC):
     """A fit of either model. It never changes: each `with_` method returns a new one.
 
-    edges: also has `onset`, `lag_lower`, `lag_upper`, `delay`, `gain`, `adds` and `shape`.
+    edges: the directed, established links, by what they add: `source`, `target`, `lag`, `onset`,
+        `lag_lower`, `lag_upper`, `delay`, `gain`, `adds`, `shape` and `strength`.
     responses: one for each link, which `response` gives as a table.
     series: what the estimate was fitted on. A loaded fit has none.
     filled, filled_mask: where cells were empty, the completed table and which cells those were.

@@ -17,10 +17,12 @@ class RunnerUp:
 class LeaderEstimate(Estimate):
     """Who leads, and what the other signals do.
 
+    leaders: their names. Empty when no signal is shown to lead.
+    runners_up: the next best sets of leaders, with their objectives.
     objective: half the sum of squared residuals, or the information criterion for `auto`.
     lower_bound: a value that no set of leaders can beat, where the method gives one.
     together: groups of signals that move together with no evidence of direction.
-    independent: signals that neither lead, follow nor move with others.
+    independent: signals for which no link was found.
     indirect: signals too far down a chain to follow a leader directly, and whom each follows.
     evidence: for `auto`, how strongly the data say that each leader comes first in time.
     """

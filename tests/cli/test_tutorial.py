@@ -1,16 +1,14 @@
-"""The tutorial's commands run, and on the real rates they print what the page shows."""
+"""The tutorial's commands run, and on the real speeds they print what the page shows."""
 
-import hashlib
 import re
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from lfnet.cli.app import main
-from lfnet.experiments.studies.datasets.sources import DATASETS
+from scripts.api_reference import PAGE, reference
 from tests.planted import pair
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -20,35 +18,33 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 
 
-def follow_tutorial(downloads, monkeypatch, capsys):
-    """For each command, the lines that the page shows and what was printed."""
-    monkeypatch.setenv("LFNET_DATA", str(downloads))
-    steps = []
-    for block in blocks("tutorial.md", "console"):
-        command, *shown = block.replace("\\\n", "").splitlines()
+def follow(steps, capsys):
+    for block in steps:
+        command, *shown = block.splitlines()
         assert main(shlex.split(command.removeprefix("$ lfnet"))) == 0
-        steps.append((shown, capsys.readouterr().out))
-    assert "Timeline" in Path("network/report.html").read_text("utf-8")
-    return steps
+        printed = capsys.readouterr().out
+        assert [line for line in shown if line not in printed] == []
 
 
-def test_on_the_published_rates(public_data, tmp_path, monkeypatch, capsys):
-    assert (public_data / "upstream" / DATASETS["exchange_rates"].files[0].name).exists()
-    downloads = (public_data / "upstream").absolute()
+def test_on_the_published_speeds(public_data, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("LFNET_DATA", str((public_data / "upstream").absolute()))
     monkeypatch.chdir(tmp_path)
-    for shown, printed in follow_tutorial(downloads, monkeypatch, capsys):
-        assert all(line in printed for line in shown)
+    follow(blocks("tutorial.md", "console"), capsys)
 
 
-def test_on_generated_rates_of_the_same_layout(tmp_path, monkeypatch, capsys):
-    source, days = DATASETS["exchange_rates"], pd.bdate_range("2007-01-01", "2007-09-30")
-    rates = np.exp(np.random.default_rng(0).normal(0, 0.01, (len(days), 22)).cumsum(axis=0))
-    path = tmp_path / source.files[0].name
-    pd.DataFrame(rates, days).to_csv(path)
-    file = replace(source.files[0], sha256=hashlib.sha256(path.read_bytes()).hexdigest())
-    monkeypatch.setitem(DATASETS, "exchange_rates", replace(source, files=(file,)))
+def test_on_a_generated_chain(tmp_path, monkeypatch, capsys):
+    speeds = np.random.default_rng(0).normal(size=(600, 6))
+    for car in range(1, 6):
+        speeds[:, car] = np.roll(speeds[:, car - 1], 1) + 0.3 * speeds[:, car]
     monkeypatch.chdir(tmp_path)
-    assert "No leader" in follow_tutorial(tmp_path, monkeypatch, capsys)[1][1]
+    Path("platoon").mkdir()
+    table = pd.DataFrame(speeds, np.arange(600) / 10, [f"car{number}" for number in range(1, 7)])
+    table.rename_axis("seconds").to_csv("platoon/series.csv")
+    follow(blocks("tutorial.md", "console")[2:], capsys)
+
+
+def test_the_api_reference_is_up_to_date():
+    assert PAGE.read_text("utf-8") == reference(), "run python scripts/api_reference.py"
 
 
 def test_the_python_example_of_the_fitting_page(tmp_path, monkeypatch):
