@@ -164,7 +164,8 @@ def _curved_responses(data: FittedData, equation: Equation) -> dict[int, Respons
             )
             pair = np.array([series.by_column[column], drive])
             x, y = centred(pair[:, ~np.isnan(pair.sum(axis=0))])
-            slope = x @ y / (x @ x)
+            unit = x / np.abs(x).max()
+            slope = unit @ y / (unit @ x)
         regressand = Regressand(driven, target, regressors[~np.r_[kept, curves]], stretches)
         response = responses(regressand, taps, 1, refine=True)[column]
         found[column] = response.scaled(slope, data.model.sampling.stride)

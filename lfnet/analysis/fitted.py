@@ -28,8 +28,9 @@ class FittedData:
 
     @classmethod
     def of(cls, estimate: Estimate, series: Series) -> Self:
-        inputs = getattr(estimate, "inputs", None)
-        return cls(estimate.model, series, None if inputs is None else inputs.to_numpy())
+        if (inputs := getattr(estimate, "inputs", None)) is not None:
+            inputs = inputs.reindex(columns=series.names, fill_value=0.0).to_numpy()
+        return cls(estimate.model, series, inputs)
 
     @cached_property
     def cleaned(self) -> Series:

@@ -140,7 +140,8 @@ def _offsets(inputs: pd.DataFrame | None, sampled: Series) -> Floats:
             for t in (fitted, times)
         )
         rows = fitted.get_indexer(times)
-    return inputs.to_numpy()[rows] - inputs.to_numpy()[-1]
+    levels = inputs.reindex(columns=sampled.names, fill_value=0.0).to_numpy()
+    return levels[rows] - levels[-1]
 
 
 def _run_on(equation: Equation, sampled: Series, offsets: Floats) -> Floats:
