@@ -62,6 +62,7 @@ class LeaderFollower(Generator):
         values: Floats = np.tensordot(delayed, filters, axes=([1, 2], [0, 2]))
         scales = 1 / _amplitudes(values) if self.equal_power else np.ones(self.signals)
         values, filters = values * scales, filters * scales[:, None]
+        sets = scaled(scales[followers[:1]] if problem == "single" else scales)
         values[:, leaders] = delayed[:, :, 0]
         noise = np.sqrt(np.mean(values**2, axis=0) * 10 ** (-self.snr_db / 10))
         values += noise * rng.normal(size=values.shape)
@@ -76,9 +77,7 @@ class LeaderFollower(Generator):
             filters=filter_list(filters[:, np.sort(followers)].reshape(-1, taps), links, 0),
             leaders=names[leaders].tolist(),
             order=self.order,
-            domain=scaled(scales[followers[:1]] if problem == "single" else scales)
-            if domain
-            else None,
+            domain=sets if domain else None,
             target=str(names[followers[0]]) if problem == "single" else None,
         )
 
@@ -89,10 +88,9 @@ def _draw(
     """Random domains (sources, targets, taps), given each target's scale, and a filter in each."""
     center, radius = _directions(rng, shape), settings.radius
     if settings.type == "box":
+        lower, upper = center - radius, center + radius
         filters = center + rng.uniform(-radius, radius, shape)
-        return lambda by: Box(
-            *((center + side) * by[:, None] for side in (-radius, radius))
-        ), filters
+        return lambda by: Box(lower * by[:, None], upper * by[:, None]), filters
     in_ball = _directions(rng, shape) * rng.uniform(size=(*shape[:2], 1))
     if settings.type == "ball":
         return lambda by: Ball(center * by[:, None], radius * by[None]), center + radius * in_ball
