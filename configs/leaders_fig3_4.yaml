@@ -20,7 +20,6 @@ figures:
     x: domain.radius
     y: objective
     x_label: Domain radius R
-    dodge: true
     without: [SMP, RXN, Swap]
     caption: The objective of (3) for one output, and that of its relaxation (5).
   - <<: *curves
@@ -30,5 +29,5 @@ figures:
     caption: Leaders found for one output.
 tables:
   - {name: jaccard, rows: method, columns: domain.radius, value: jaccard, digits: 2, without: [True leaders, Relaxation]}
-  - {name: gap, rows: method, columns: domain.radius, value: gap_percent, only: [One-shot, Iterative Rounding, Rollout]}
+  - {name: gap, rows: method, columns: domain.radius, value: gap_percent, only: [One-shot, Iterative Rounding, Rollout], bold: false}
 quick: {trials: 40, sweep: {domain.radius: [0.1, 0.5, 1.0]}}

@@ -31,5 +31,5 @@ figures:
   - {<<: *curves, name: figure8, y: jaccard, log_y: false, without: [True leaders], caption: Shared leaders found.}
 tables:
   - {name: jaccard, rows: method, columns: domain.radius, value: jaccard, digits: 2, without: [True leaders]}
-  - {name: gap, rows: method, columns: domain.radius, value: gap_percent, only: [C-One-shot, C-Iterative Rounding, C-Rollout]}
+  - {name: gap, rows: method, columns: domain.radius, value: gap_percent, only: [C-One-shot, C-Iterative Rounding, C-Rollout], bold: false}
 quick: {trials: 4, sweep: {domain.radius: [0.5, 1.0]}}

@@ -138,7 +138,7 @@ def _graphs(
     count = len(panels) + with_matrix
     down = math.ceil(count / max(int(_PAGE_INCHES // width), 2))
     across = math.ceil(count / down)
-    figure = new_figure(across * width, down * (height + 0.45) + 0.5)
+    figure = new_figure(across * width, down * (height + 0.55) + 0.6)
     cells = [figure.add_subplot(down, across, place + 1) for place in range(count)]
     if with_matrix:
         cells[1].set_title("Its connectivity matrix")
@@ -150,7 +150,7 @@ def _graphs(
     teams = dict(zip(nodes["node"][numbers >= 0], colours[numbers >= 0], strict=True))
     for axes, (title, links) in zip(cells, panels.items(), strict=True):
         draw_graph(axes, links, layout, highlight=teams)
-        axes.set_title(title)
+        axes.set_title(title, fontsize=9)
     key = _key(list(panels.values()), truth is not None, settings)
     for name, colour in zip(team_names, cycle(_TEAM_COLOURS), strict=False):
         key.append(Line2D([], [], color=colour, marker="o", ls="", label=plain(name, 30)))
