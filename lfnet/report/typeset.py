@@ -132,12 +132,14 @@ class TextTable:
         return [[padded(*item) for item in enumerate(row)] for row in rows]
 
 
-def escaped_around(text: str, formulas: Collection[str], escape: Escape) -> str:
-    """The text escaped, but for these pieces of mathematics."""
+def escaped_around(
+    text: str, formulas: Collection[str], escape: Escape, typeset: Escape = str
+) -> str:
+    """The text escaped, but for these pieces of mathematics, which go through `typeset`."""
     if not formulas:
         return escape(text)
     pieces = re.split(f"({'|'.join(map(re.escape, formulas))})", text)
-    return "".join(piece if place % 2 else escape(piece) for place, piece in enumerate(pieces))
+    return "".join((typeset if place % 2 else escape)(piece) for place, piece in enumerate(pieces))
 
 
 def _latex(text: str) -> str:

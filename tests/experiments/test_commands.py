@@ -169,3 +169,9 @@ def test_a_method_looks_the_same_in_any_company():
 def test_list_names_specs_methods_solvers_and_data(capsys):
     assert main(["list"]) == 0
     assert {"rollout", "fcfwt_spg", "reweighted", "irma"} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("data", [{"file": "a\0.csv"}, {"file": "a.csv", "truth": "b\0.csv"}])
+def test_a_path_with_a_nul_is_bad_input(lab, capsys, data):
+    assert lab.run(data=data) == 2
+    assert "NUL" in capsys.readouterr().err

@@ -160,7 +160,11 @@ def test_plot_draws_another_figure_at_its_width(lab, capsys):
 
 def test_mathematics_only_where_it_is_asked_for(lab):
     assert r"\$x\textasciicircum{}2\$ \& $\lambda$" in (lab.out / "one.tex").read_text("utf-8")
+    assert "$x^2$ &amp; " in (lab.out / "report.html").read_text("utf-8")
     assert lab.run(style={"math": True, "labels": {"ppv": r"$\alpha_1$ (%)"}}) == 0
+    tables = (lab.out / "report.html").read_text("utf-8").split("<h2>")[-4]
+    assert r'<img alt="\alpha_1"' in tables
+    assert "$" not in tables
     text = (lab.out / "one.tex").read_text("utf-8")
     assert r"$x^2$ \& " in text
     assert r"$\alpha_1$ (\%)" in text

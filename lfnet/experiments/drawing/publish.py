@@ -16,6 +16,7 @@ from lfnet.experiments.drawing.subset import Comparing, NothingToDraw, Subset
 from lfnet.experiments.drawing.tables import SummaryTable
 from lfnet.experiments.drawing.verdicts import verdict
 from lfnet.experiments.drawing.vocabulary import Vocabulary
+from lfnet.experiments.drawing.wording import as_html
 from lfnet.experiments.metrics import Best
 from lfnet.experiments.results.folder import read_spec_copy, rewriting
 from lfnet.experiments.results.reader import Results
@@ -109,9 +110,8 @@ def publish(results: Results, folder: Path) -> None:
         drawn = []
         for name, picture in pictures.items():
             try:
-                drawn.append(
-                    (inline_svg(_save(picture, results, scratch, name)), picture.caption or name)
-                )
+                caption = as_html(picture.caption or name, picture.wording(results).formulas)
+                drawn.append((inline_svg(_save(picture, results, scratch, name)), caption))
             except InputError as error:
                 if not (results.partial or isinstance(error, NothingToDraw)):
                     raise
@@ -125,6 +125,8 @@ def publish(results: Results, folder: Path) -> None:
         page = render(
             "experiment.html",
             results=results,
+            as_html=as_html,
+            formulas=validated(Subset, {}).wording(results).formulas,
             verdicts=verdicts(results),
             figures=drawn,
             tables=laid_out.values(),

@@ -1,10 +1,14 @@
 """What keys, metrics and methods are called in a figure or table, and what is mathematics."""
 
+import io
 import re
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
+from markupsafe import Markup, escape
 
 from lfnet.errors import InputError
 from lfnet.experiments.results.reader import Results
@@ -33,6 +37,28 @@ def check_formula(formula: str) -> None:
         raise InputError(
             f"cannot set {formula:.60} as mathematics; correct it, or drop `math`"
         ) from None
+
+
+def as_html(text: str, formulas: Collection[str]) -> Markup:
+    """The text escaped for a page, with a picture of each of these pieces of mathematics."""
+    return Markup(escaped_around(text, formulas, escape, _picture))
+
+
+@cache
+def _picture(formula: str) -> str:
+    from matplotlib import rc_context
+    from matplotlib.mathtext import math_to_image
+
+    from lfnet.report.style import styled
+
+    svg = io.BytesIO()
+    # As outlines, since a picture within a page cannot use matplotlib's fonts.
+    with styled(), rc_context({"svg.fonttype": "path", "savefig.transparent": True}):
+        depth = math_to_image(formula, svg, format="svg")
+    picture = re.sub(rb"(?s)<metadata>.*</metadata>", b"", svg.getvalue())  # it holds the date
+    return Markup(
+        '<img alt="{}" style="vertical-align: {:.1f}pt" src="data:image/svg+xml;base64,{}">'
+    ).format(formula.strip("$"), -depth, b64encode(picture).decode())
 
 
 def as_text(value: object) -> str:

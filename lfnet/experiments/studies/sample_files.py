@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import Field, create_model
+from pydantic import Field, create_model, field_validator
 
 from lfnet.errors import InputError
 from lfnet.experiments.study import DomainSettings, Names, Recording, Sample
@@ -33,6 +33,13 @@ class DataFile(_Reading):
     truth: str | None = Field(None, description="A CSV file of the true links: source,target.")
     target: str | None = Field(None, description="The signal to explain, in `problem: single`.")
     groups: dict[str, list[str]] | None = Field(None, description="The columns of each agent.")
+
+    @field_validator("file", "truth")
+    @classmethod
+    def _possible_path(cls, paths: Any) -> Any:
+        if "\0" in "".join(paths or ""):
+            raise ValueError("should be a path without a NUL character")
+        return paths
 
     def read(self, folder: Path, problem: str, domain: DomainSettings | None) -> Sample:
         options = self.model_dump(include=set(_READ_OPTIONS))
