@@ -11,6 +11,7 @@ from lfnet.errors import InputError
 from lfnet.options import keywords_of
 from lfnet.reading.cells.columns import Columns
 from lfnet.reading.formats.files import STANDARD_INPUT, file_stem, open_file
+from lfnet.reading.formats.parts import OTHER_PARTS
 from lfnet.reading.layout.grid import TextGrid
 from lfnet.reading.layout.sideways import lies_sideways
 from lfnet.reading.layout.table import find_table
@@ -46,11 +47,13 @@ def read_series(paths: File | Iterable[File], options: ReadOptions) -> pd.DataFr
 
 
 def _read_file(path: Path, options: ReadOptions, *, several: bool) -> pd.DataFrame:
+    notes: list[str] = []
     try:
-        table = _tidy_file(path, options)
+        table = _tidy_file(path, options, notes)
     except InputError as error:
         name = "standard input" if path == STANDARD_INPUT else path
-        raise InputError(f"{name}: {error}") from None
+        parts = [note for note in notes if note.endswith(OTHER_PARTS) and len(note) < 300]
+        raise InputError(". ".join([f"{name}: {error}", *parts])) from None
     except MemoryError:
         raise InputError(f"{path}: there is not enough memory to read it; save a part") from None
     if several:
@@ -58,8 +61,7 @@ def _read_file(path: Path, options: ReadOptions, *, several: bool) -> pd.DataFra
     return table
 
 
-def _tidy_file(path: Path, options: ReadOptions) -> pd.DataFrame:
-    notes: list[str] = []
+def _tidy_file(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
     content = open_file(path, options, notes)
     if isinstance(content, pd.DataFrame):
         content.attrs = {"notes": tuple(notes)}

@@ -12,6 +12,7 @@ from lfnet.arrays import Floats, Ints
 from lfnet.errors import InputError
 from lfnet.reading.cells.columns import Columns
 from lfnet.reading.cells.time_axis import take_counters, take_times
+from lfnet.reading.cells.zones import with_repeated_hour
 from lfnet.reading.long_tables import naming_column, widened
 from lfnet.reading.names import match, quoted
 from lfnet.reading.options import ReadOptions
@@ -83,6 +84,8 @@ def tidy(
     if signals is not None:
         table, runs = widened(table, signals.to_numpy(), runs, options)
     elif options.resample is None:
+        if runs is None and isinstance(times, pd.DatetimeIndex) and times.tz is None:
+            table.index = times = with_repeated_hour(times, notes)
         _require_distinct_times(columns, times, runs)
     untimed = times.name is None and times.dtype.kind == "i" and runs is None
     if untimed and blocks is not None and not options.last_line:

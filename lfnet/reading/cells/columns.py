@@ -22,6 +22,7 @@ from lfnet.reading.cells.numerals import (
     is_number,
     parse_numbers,
     unflagged,
+    without_words,
 )
 from lfnet.reading.names import require_distinct, told_apart
 from lfnet.reading.options import WAY_OUT, ReadOptions
@@ -117,6 +118,8 @@ class Columns:
             text = pc.replace_substring_regex(text, FLAG, r"\1")
             values, others = parse_numbers(text, self._mark, self.options.missing)
             self.notes.append("Flags after numbers, such as the p of 12.3 p, are ignored.")
+        if others.any() and np.isnan(values).all():
+            return parse_numbers(without_words(text), self._mark, self.options.missing)
         return values, others
 
     @cached_property
@@ -143,6 +146,7 @@ class Columns:
         """A quick look that spares a long column of words from being parsed."""
         if len(self.frame) < 50 * _SAMPLE or not (cells := self.sample(name)):
             return False
+        cells = without_words(pa.array(cells, pa.string())).to_pylist()
         return not any(
             is_number(unflagged(cell)) or cell.lower() in ("true", "false") for cell in cells
         )

@@ -20,7 +20,7 @@ _TIME_OF_DAY = r"(\ +|[T_]|,\ )\d\d?([:.]\d\d){0,2}([.,]\d+)?[ a-z\d:+-]{0,12}"
 _DATE = re.compile(
     rf"""(\d{{1,4}}([-/._])\d\d?\2\d{{1,4}} | \d{{4}}年\d\d?月(\d\d?日)?) ({_TIME_OF_DAY})?
     | \d{{4}}[-/]\d\d? | \d\d?[-/]\d{{4}} | \d{{8}}[T _:]\d[\d:.Z+-]*
-    | \d{{4}}[- ]?(Q[1-4]|[MW]\d\d) | Q[1-4][- ]\d{{4}}
+    | \d{{4}}[-: ]?(Q[1-4]|M\d\d?|W\d\d) | Q[1-4][- ]\d{{4}}
     | ([a-z]{{3,9}},?\ )? (\d{{1,4}}(st|nd|rd|th|\.)?[-/ ]?)?
       ({_MONTH})[a-z]{{0,6}}\.? [-/ ,]+ \d(\w|[-/:.+ ]|,\ )*
     | \d\d?({_MONTH})\d{{2,4}} | \d{{4}}[- ]({_MONTH})[a-z]{{0,6}}""",
@@ -29,8 +29,7 @@ _DATE = re.compile(
 # Spellings that pandas does not know, and the same dates in one that it does.
 _RESPELLINGS = {
     r"^(\d{4})年(\d\d?)月(\d\d?)日": r"\1-\2-\3",
-    r"^(\d{4})[M年](\d\d?)月?$": r"\1-\2",
-    r"^(\d{4})-M(\d\d)$": r"\1-\2",
+    r"^(\d{4})[-: ]?[Mm年](\d\d?)月?$": r"\1-\2",
     r"^Q([1-4])[- ](\d{4})$": r"\2Q\1",
     r"^([A-Za-z]{3})-(\d\d)$": r"1-\1-\2",
     r"^(\d{4})_(\d\d?)_(\d\d?)": r"\1-\2-\3",
@@ -78,9 +77,12 @@ def parse_moments(text: pd.Series, dayfirst: bool | None = None) -> pd.Series:
         return pd.to_datetime(text.str.replace("-", "") + "1", format="%GW%V%u", errors="coerce")
     if "Q" in first:
         for quarter in range(4):
-            text = text.str.replace(rf"[- ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}", regex=True)
-    year_last = re.match(_YEAR_LAST, first)
-    dates = _year_last(text, first, dayfirst) if year_last else _timestamps(text)
+            text = text.str.replace(rf"[-: ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}", regex=True)
+    if re.fullmatch(r"\d{4}[-/]\d\d", first) and _are_fiscal_years(text):
+        text = text.str[:4] + "-01"
+    # A spreadsheet may have turned only some of the dates that were typed into its own.
+    typed = text[text.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d", na=False)]
+    dates = _year_last(text, typed.iloc[0], dayfirst) if len(typed) else _timestamps(text)
     return dates if re.search(r"\d{4}", first) else _in_one_century(dates)
 
 
@@ -91,6 +93,12 @@ def past_midnight(clock: pd.Series) -> pd.Series:
     if (wraps == (steps < pd.Timedelta(0))).all() and clock.max() <= pd.Timedelta(days=1):
         return clock + pd.to_timedelta(np.cumsum(wraps), unit="D")
     return clock
+
+
+def _are_fiscal_years(text: pd.Series) -> bool:
+    """Whether each cell names a year and the next, as 2011-12 does."""
+    year, following = (pd.to_numeric(part, "coerce") for part in (text.str[:4], text.str[5:]))
+    return text.nunique() > 1 and bool(((year + 1) % 100 == following).all())
 
 
 def _in_one_century(dates: pd.Series) -> pd.Series:

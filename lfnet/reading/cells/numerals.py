@@ -32,6 +32,8 @@ _ANY_NUMBER = re.compile(
 FLAG = r"([\d:])( [bcdefnprsuz]{1,3}| ?\*{1,3}| ?[(\[][A-Za-z][)\]])\s*$"
 _OTHER = {".": ",", ",": "."}
 _TRUTH = {"true": "1", "false": "0"}
+_SWITCHES = (("off", "on"), ("no", "yes"))
+_UNIT = re.compile(r"(?<=\d)(?: [^\W\d][^\s.,:]{0,7}| ?°[CFK]?)$")
 
 
 def is_number(cell: str) -> bool:
@@ -42,6 +44,23 @@ def is_number(cell: str) -> bool:
 def unflagged(cell: str) -> str:
     """A cell without its `FLAG`."""
     return re.sub(FLAG, r"\1", cell)
+
+
+def without_words(text: pa.Array) -> pa.Array:
+    """A column of ON and OFF as 1 and 0, and numbers without a unit that every one carries."""
+    text = pc.utf8_trim_whitespace(text)
+    lower = pc.ascii_lower(text)
+    given = pc.invert(pc.is_in(lower.fill_null(""), pa.array(MARKERS, text.type)))
+    if not len(cells := text.filter(given)):
+        return text
+    for states in _SWITCHES:
+        state = pc.index_in(lower, pa.array(states, text.type))
+        if not state.filter(given).null_count and len(state.drop_null().unique()) == 2:
+            return state.cast(text.type)
+    unit = _UNIT.search(cells[0].as_py())
+    if unit and pc.all(pc.ends_with(cells, unit[0])).as_py():
+        return pc.replace_substring(text, unit[0], "")
+    return text
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -62,6 +62,11 @@ def serial_dates(values: pd.Series) -> pd.Series:
     return values
 
 
+def names_year(name: str) -> bool:
+    """Whether a column of this name holds years."""
+    return name.lower() in _PARTS["year"]
+
+
 def part_columns(names: Iterable[str]) -> dict[str, str]:
     """The column that is named after each part of a date. A second `mm` is the minute."""
     found: dict[str, str] = {}
@@ -82,6 +87,7 @@ def joined_parts(cells: Mapping[str, pd.Series]) -> tuple[pd.Series, list[str]] 
     if used is None:
         return None
     parts = {part: _part_numbers(cells[part]) for part in ["year", *used]}
+    parts |= {part: parts[part].ffill() for part in list(parts)[:-1]}  # as in merged cells
     if any((numbers % 1 != 0).any() for numbers in parts.values()):
         return None
     try:

@@ -14,6 +14,7 @@ from lfnet.reading.cells.counters import adds_one, counts, is_ramp, names_time, 
 from lfnet.reading.cells.dates import parse_moments, past_midnight, split_zones
 from lfnet.reading.cells.numeric_dates import (
     joined_parts,
+    names_year,
     packed_clock,
     packed_dates,
     part_columns,
@@ -22,6 +23,7 @@ from lfnet.reading.cells.numeric_dates import (
 )
 from lfnet.reading.cells.zones import with_zones
 from lfnet.reading.names import match, quoted
+from lfnet.reading.options import WAY_OUT
 
 _HOUR_NAME = re.compile(
     r"(h|hh|hr|he|hours?|stunde|heure|hora|uur|time|zeit|hhmm|hhmmss|hrmn|utc|gmt|[a-z]{1,2}[sd]t)"
@@ -30,6 +32,7 @@ _HOUR_NAME = re.compile(
 )
 _PACKED_NAME = re.compile(r".*(yyyymm|date|datum).*", re.IGNORECASE)
 _ZONE_NAME = re.compile(r"(tz|time[ _]?zone|zone|utc[ _]?offset)(_\w+)?", re.IGNORECASE)
+_YEAR = re.compile(r"(?<![\d.])(19|20)\d\d(?!\d)")
 _DAY = 86_400
 
 
@@ -52,6 +55,8 @@ def take_times(columns: Columns, name: str | None) -> pd.Index | None:
         columns.unused = [each for each in before if each in kept]
         return None
     times = _find_times(columns) if name is None else _completed(columns, name)
+    if times is None and columns.from_file:
+        _refuse_newest_first(columns)
     if len(before) > len(columns.unused) + 1:
         taken = pd.Index(before).difference(columns.unused, sort=False)
         columns.notes.append(f"The time is made of the columns {quoted(taken, None)}.")
@@ -65,7 +70,7 @@ def take_counters(columns: Columns, times: pd.Index | None) -> dict[str, Floats]
     parts = {name: part for part, name in part_columns(columns.unused if dated else ()).items()}
     unasked = columns.from_file and not columns.options.columns
     for name in list(columns.unused):
-        named = counters.ROW_NAME.fullmatch(name) or names_time(name)
+        named = counters.ROW_NAME.fullmatch(name) or names_time(name) or names_year(name)
         worded = counters.TIME_WORD.search(name)
         record = counters.RECORD_NAME.fullmatch(name)
         leading = name in columns.unused[:3] or record
@@ -89,6 +94,9 @@ def take_counters(columns: Columns, times: pd.Index | None) -> dict[str, Floats]
 
 def _find_times(columns: Columns) -> pd.Index | None:
     dated = [name for name in columns.unused if columns.holds_moments(name)]
+    # A date that is the same on every row may only say when the file was exported.
+    if not any(map(columns.holds_clock, dated)):
+        dated = [name for name in dated if names_time(name) or len({*columns.sample(name)}) > 1]
     dated.sort(key=lambda name: not names_time(name))
     if days := [name for name in dated if not columns.holds_clock(name)]:
         _refuse_side_by_side(columns, days)
@@ -155,6 +163,8 @@ def _parsed(columns: Columns, name: str) -> tuple[pd.Index, pd.Series | None]:
     elif column.dtype.kind not in "Mm" and columns.holds_moments(name):
         text, zones = split_zones(column.reset_index(drop=True))
         column = parse_moments(text, columns.options.dayfirst)
+        if column.hasnans and any(map(columns.holds_clock, columns.unused)):
+            column = column.where(text.fillna("") != "", column.ffill())  # written once a day
     elif column.dtype.kind not in "Mm":
         column = pd.Series(columns.numbers(name, required=True)).replace([np.inf, -np.inf], np.nan)
         if (dates := packed_dates(column.to_numpy())) is not None:
@@ -165,6 +175,7 @@ def _parsed(columns: Columns, name: str) -> tuple[pd.Index, pd.Series | None]:
             column = serial_dates(column)
     if column.isna().any():
         remedy = "correct it, remove the row, or give --time none to count rows"
+        remedy += f", or {WAY_OUT}" if columns.frame.index.name else ""
         raise columns.fault(name, column.isna(), "{} is not a time; " + remedy)
     if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**62:
         column = column.astype(np.int64)
@@ -178,7 +189,7 @@ def _with_time_of_day(columns: Columns, days: pd.DatetimeIndex, last: str) -> pd
         return days
     clocks = [n for n in columns.unused if columns.holds_moments(n) and columns.holds_clock(n)]
     clocks.sort(key=lambda name: not names_time(name))
-    if clocks and (days.has_duplicates or columns.options.time is None):
+    if clocks and (days.has_duplicates or (names_time(clocks[0]) and not columns.options.time)):
         return (days + _parsed(columns, clocks[0])[0]).rename(days.name)
     if not days.has_duplicates:
         return days
@@ -220,6 +231,20 @@ def _seconds_of_day(
         if uneven < fewest and (named or (seamless and len(steps) > 24)):
             best, fewest = seconds, uneven
     return best
+
+
+def _refuse_newest_first(columns: Columns) -> None:
+    """Rows are counted from the top, which would turn time round where their years fall."""
+    for name in columns.unused[:3]:
+        if columns.holds_numbers(name) and not names_year(name):
+            continue
+        cells = columns.sample(name)
+        years = [int(found[0]) for cell in cells if (found := _YEAR.search(cell))]
+        if len(years) == len(cells) > 3 and years == sorted(years)[::-1] and years[0] > years[-1]:
+            raise InputError(
+                f"the rows seem to run from new to old, but {cells[0]!r} in column {name!r} "
+                "cannot be read as a date; write dates like 2024-01-31, or put the oldest row first"
+            )
 
 
 def _refuse_side_by_side(columns: Columns, dated: list[str]) -> None:

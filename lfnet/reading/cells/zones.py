@@ -59,6 +59,20 @@ def on_one_clock(
     return fixed
 
 
+def with_repeated_hour(local: pd.DatetimeIndex, notes: list[str]) -> pd.DatetimeIndex:
+    """Local times in a zone whose end of summer time explains all their repeats, if any does."""
+    repeats = local[local.duplicated()]
+    for name in _POPULOUS if len(repeats) and (repeats.day_of_week == 6).all() else ():
+        with suppress(Exception):  # its class depends on the version of pandas
+            if (placed := local.tz_localize(name, ambiguous="infer")).is_unique:
+                notes.append(
+                    f"The clock goes back at {repeats[0]}, as at the end of summer time, "
+                    f"so times follow the rules of {name}."
+                )
+                return placed
+    return local
+
+
 def _offset(name: str) -> timedelta | None:
     if not (found := _OFFSET.fullmatch(name)) or int(found[2] or 0) > 23 or int(found[3] or 0) > 59:
         return None

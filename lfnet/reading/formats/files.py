@@ -66,6 +66,8 @@ def open_file(path: Path, options: ReadOptions, notes: list[str]) -> Content:
             elif packed:
                 name, file = path.stem, stack.enter_context(_UNPACKERS[suffix](file))
             suffix = PurePath(name).suffix.lower()
+            if suffix in (".tar", ".tgz", ".7z", ".rar"):
+                raise InputError("this kind of archive is not read; unpack it first")
             if suffix not in _BINARY:
                 return _text(file, suffix, options, notes)
             if packed:

@@ -55,7 +55,7 @@ def _from_list(items: list[Any]) -> pd.DataFrame | None:
         if any(isinstance(cell, list) and len(cell) > len(items) + 9 for cell in items[0].values()):
             return None
         require_room(len(items), len(set().union(*items)))
-        nested = any(isinstance(cell, dict) for cell in items[0].values())
+        nested = any(isinstance(cell, dict) for item in items for cell in item.values())
         return pd.json_normalize(items) if nested else pd.DataFrame(items)
     if _is_rows(items):
         require_room(len(items), max(map(len, items)))

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from lfnet.errors import InputError, unknown
 from lfnet.reading.names import quoted
 
+OTHER_PARTS = "choose with --sheet."
+
 
 def chosen(kind: str, sizes: Mapping[str, int], asked: str | None) -> str:
     """The sheet, variable or file that was asked for, or else the largest."""
@@ -19,7 +21,7 @@ def chosen(kind: str, sizes: Mapping[str, int], asked: str | None) -> str:
 def note_others(kind: str, read: str, others: Iterable[str], notes: list[str]) -> None:
     """Name the parts that were not read."""
     if others := [name for name in others if name != read]:
-        notes.append(f"Read the {kind} {read!r}, not {quoted(others, None)}; choose with --sheet.")
+        notes.append(f"Read the {kind} {read!r}, not {quoted(others, None)}; {OTHER_PARTS}")
 
 
 @contextmanager

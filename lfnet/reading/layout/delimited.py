@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, zip_longest
 from typing import TextIO
 
@@ -24,6 +26,7 @@ _PIECE = 2**22  # characters that are handled at a time
 _PROBED_LINES, _PROBED_CHARACTERS = 30, 2000
 _ODD, _LONG = "bytes in lines of unusual width", "characters in a line"
 _BLANK_LINE = re.compile(r"\n *(?=\n)")
+_WORD, _BEFORE_HALF_DAY = re.compile(r"\S+"), re.compile(r" (?<=:\d\d )(?=[AP]M\b)")
 
 
 def split_text(file: TextIO, options: ReadOptions) -> TextGrid:
@@ -33,10 +36,14 @@ def split_text(file: TextIO, options: ReadOptions) -> TextGrid:
     lines = [line for line in first.split("\n") if line.strip(" " + COMMENT)]
     probe = lines[:_PROBED_LINES] + lines[_PROBED_LINES :: 1 + len(lines) // _PROBED_LINES]
     separator = options.separator or max(_SEPARATORS, key=lambda mark: _merit(probe, mark))
+    pieces, sample = chain([first], pieces), "\n".join(probe) + "\n"
+    if separator == " ":
+        single_spaced = partial(_single_spaced, ruler=_ruler(sample))
+        pieces, sample = map(single_spaced, pieces), single_spaced(sample)
     try:
-        width = _usual_width(_regular("\n".join(probe) + "\n", separator, 1), separator)
+        width = _usual_width(_regular(sample, separator, 1), separator)
         data, count = bytearray(), 0
-        for piece in chain([first], pieces):
+        for piece in pieces:
             require_room(count := count + piece.count("\n"), width)
             data += _regular(piece, separator, width).encode()
             require_within(len(data), "bytes")
@@ -74,11 +81,37 @@ def _within_lines(pieces: Iterable[str], options: ReadOptions) -> Iterator[str]:
         yield piece
 
 
+def _ruler(text: str) -> list[tuple[int, int]]:
+    """Where each word starts and ends, in the line with the most values."""
+    lines = _BEFORE_HALF_DAY.sub("", text).split("\n")
+    fullest = max(lines, key=lambda line: sum(map(is_value, line[:_PROBED_CHARACTERS].split())))
+    return [word.span() for word in _WORD.finditer(fullest)]
+
+
+def _single_spaced(text: str, ruler: list[tuple[int, int]]) -> str:
+    """One space between cells. AM or PM stays with its time."""
+    lines = _BEFORE_HALF_DAY.sub("", text).split("\n")
+    return "\n".join(" ".join(_aligned(line, ruler)) for line in lines)
+
+
+def _aligned(line: str, ruler: list[tuple[int, int]]) -> list[str]:
+    """The words of a line. Where columns line up, an empty cell is known only by its place."""
+    words = line.split()
+    if len(words) >= len(ruler) or "  " not in line or not any(map(is_value, words)):
+        return words
+    cells: list[str] = []
+    for word in _WORD.finditer(line):
+        place = bisect(ruler, word.start(), key=lambda span: span[1])
+        under = [start < word.end() for start, _ in ruler[place : place + 2]]
+        if place < len(cells) or sum(under) != 1:
+            return words
+        cells += [*['""'] * (place - len(cells)), word[0]]
+    return cells
+
+
 def _regular(text: str, separator: str, width: int) -> str:
     """Text that Arrow can split: no padding before quotes, and blank lines made comments."""
-    if separator == " ":
-        text = "".join(" ".join(line.split()) + "\n" for line in text.split("\n")[:-1])
-    elif '"' in text:
+    if '"' in text:
         text = text.replace(separator + ' "', separator + '"')
     if not ("\n\n" in text or "\n " in text or text[0] in " \n"):
         return text
@@ -115,10 +148,8 @@ def _split(data: bytearray, separator: str, width: int, line: int) -> list[pa.Ch
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         nonlocal size
-        odd[row.number], size = (
-            row.text,
-            size + len(row.text) + 40,
-        )  # with what a line costs to hold
+        odd[row.number] = row.text
+        size += len(row.text) + 40  # with what a line costs to hold
         return "skip" if size <= LIMITS[_ODD] else "error"
 
     names = [str(place) for place in range(width)]

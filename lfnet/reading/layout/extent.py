@@ -109,7 +109,9 @@ class _Rows:
             apart = timed or (self.roles[body[place] - 1] <= Role.COMMENT)
             caption = apart and not self.pattern.is_full(sum(map(bool, row)))
             caption &= not (timed and is_value(row[self.pattern.key]))
-            kept[place] = not (row in above or caption or SUMMARY.fullmatch(row[self.pattern.key]))
+            words = row[self.pattern.key].split() if timed else [row[self.pattern.key]]
+            total = any(map(SUMMARY.fullmatch, words))
+            kept[place] = not (row in above or caption or total)
         if not kept.any():
             raise InputError(NO_DATA)
         return body[kept]

@@ -14,6 +14,7 @@ from lfnet.reading.layout.grid import TextGrid
 from lfnet.reading.layout.header import column_names
 from lfnet.reading.layout.rows import Role
 from lfnet.reading.layout.sideways import find_time_header, turned
+from lfnet.reading.names import quoted
 from lfnet.reading.options import WAY_OUT, ReadOptions
 
 
@@ -63,7 +64,8 @@ def _note_skipped(
 def _frame(body: TextGrid, names: list[str], notes: list[str]) -> pd.DataFrame:
     """Name the columns that hold something, and refuse rows that are longer than the rest."""
     columns: list[tuple[str, pa.ChunkedArray]] = []
-    short = np.zeros(len(body), dtype=bool)
+    short, beside = np.zeros(len(body), dtype=bool), []
+    last = max((place for place, name in enumerate(names) if name), default=0)
     for place, (name, column) in enumerate(zip(names, body.columns, strict=True)):
         if not name and not _filled(column).any():
             continue
@@ -72,9 +74,14 @@ def _frame(body: TextGrid, names: list[str], notes: list[str]) -> pd.DataFrame:
                 f"{body.places([int(_filled(column).argmax())])} has more cells than the header; "
                 f"put quotes around a cell that holds the separator, or {WAY_OUT}"
             )
+        if not name and place > last and _filled(column).mean() < 0.5:
+            beside.append(f"column {place + 1}")
+            continue
         if 0 < column.null_count <= len(body) / 2:
             short |= column.is_null().to_numpy()
         columns.append((name or (f"column {place + 1}" if columns else ""), column))
+    if beside:
+        notes.append(f"Left out, as remarks beside the table: {quoted(beside, None)}.")
     if short.any():
         places = body.places(np.flatnonzero(short))
         notes.append(f"The last cells are missing, and are taken as empty: {places}.")
