@@ -69,6 +69,8 @@ def open_file(path: Path, options: ReadOptions, notes: list[str]) -> Content:
             if suffix in (".tar", ".tgz", ".7z", ".rar"):
                 raise InputError("this kind of archive is not read; unpack it first")
             if suffix not in _BINARY:
+                if not (piped or options.last_line):
+                    require_within(path.stat().st_size, "bytes")
                 return _text(file, suffix, options, notes)
             if packed:
                 require_within(len(data := file.read(LIMITS["bytes"] + 1)), "bytes")
