@@ -10,7 +10,7 @@ import pandas as pd
 from lfnet.errors import InputError
 from lfnet.options import keywords_of
 from lfnet.reading.cells.columns import Columns
-from lfnet.reading.formats.files import STANDARD_INPUT, file_stem, open_file
+from lfnet.reading.formats.files import STANDARD_INPUT, expanded, file_stem, open_file
 from lfnet.reading.formats.parts import OTHER_PARTS
 from lfnet.reading.layout.grid import TextGrid
 from lfnet.reading.layout.sideways import lies_sideways
@@ -35,7 +35,7 @@ def read_series(paths: File | Iterable[File], options: ReadOptions) -> pd.DataFr
     """
     if isinstance(paths, pd.DataFrame | IOBase) or not isinstance(paths, Iterable | PathLike):
         raise InputError(f"expected a path or a list of paths, not this {type(paths).__name__}")
-    files = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+    files = expanded([paths] if isinstance(paths, str | PathLike) else paths)
     if not files:
         raise InputError("no file was given")
     tables = [_read_file(path, options, several=len(files) > 1) for path in files]

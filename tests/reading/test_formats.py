@@ -197,3 +197,12 @@ def test_each_limit_is_named(tmp_path, monkeypatch, limit, name):
     monkeypatch.setitem(LIMITS, limit, 2)
     with pytest.raises(InputError, match=f"limit of 2 {limit};"):
         read_series(path)
+
+
+def test_a_pattern_names_several_files_unless_it_names_one(tmp_path):
+    for name in ("day2.csv", "day1.csv", "day[1].txt", "day1.txt"):
+        (tmp_path / name).write_text(f"a,b\n{len(name)},5\n3,1\n")
+    assert list(read_series(tmp_path / "day*.csv")["run"].unique()) == ["day1", "day2"]
+    assert read_series(tmp_path / "day[1].txt")["a"].iloc[0] == len("day[1].txt")
+    with pytest.raises(InputError, match="no such file"):
+        read_series(tmp_path / "night*.csv")

@@ -1,13 +1,15 @@
 """Open a file by its extension, after unpacking it if it is compressed."""
 
 import bz2
+import glob
 import gzip
 import io
 import lzma
+import os
 import re
 import sys
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -37,6 +39,15 @@ _BINARY: dict[str, Callable[[IO[bytes], ReadOptions, list[str]], Content]] = {
     ".mat": read_matlab,
 }
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*((\[\s*)*\{\s*"|\[\s*\[)')
+
+
+def expanded(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The paths, with the files of each pattern such as `*.csv`: Windows leaves that to us."""
+    files = []
+    for path in map(Path, paths):
+        matches = [] if os.path.lexists(path) else glob.glob(str(path))  # noqa: PTH207
+        files += sorted(map(Path, matches)) or [path]
+    return files
 
 
 def file_stem(path: Path) -> str:
