@@ -160,3 +160,8 @@ def test_a_tar_archive_is_refused(tmp_path):
         archive.add(__file__, "data.csv")
     with pytest.raises(InputError, match="unpack it"):
         read_series(tmp_path / "data.tar.gz")
+
+
+def test_a_title_is_not_the_header_of_a_table_with_one_full_column(read):
+    table = read("Plant report\na,b", [f"{a},{b if b > 35 else ''}" for a, b in VALUES])
+    assert list(table) == ["a", "b"]

@@ -138,7 +138,7 @@ def _merit(row: Row, pattern: RowPattern, near_data: bool) -> tuple[bool, ...]:
         names_time(row[0]) or names_time(row[pattern.key]),
         not any(map(is_value, cells)),
         near_data,
-        len(cells) >= pattern.filled,
+        len(cells) >= max(pattern.filled, min(pattern.width, 2)),
     )
 
 
