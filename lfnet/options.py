@@ -70,7 +70,9 @@ class Options:
 
     def __post_init__(self) -> None:
         for declared in fields(self):
-            name, value, limits = declared.name, getattr(self, declared.name), about(declared)
+            if (value := getattr(self, declared.name)) is declared.default:
+                continue
+            name, limits = declared.name, about(declared)
             if value is None:
                 if declared.default == ():
                     object.__setattr__(self, name, ())

@@ -110,6 +110,34 @@ def test_both_solvers_agree_at_any_scale(seed, kind, coupled, pinned, samples, r
 
 
 @pytest.mark.parametrize("coupled", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "unit", "offset", "radius"),
+    [
+        *((kind, 1, 0, 0.1) for kind in KINDS),
+        ("ball", 1, 0, 3.0),
+        ("ball", 1, 300, 0.1),
+        ("ball", 1e4, 0, 0.1),
+        ("ball", 1e-30, 0, 0.1),
+    ],
+)
+def test_problems_that_start_in_single_precision(kind, unit, offset, radius, coupled):
+    signals, samples = (16, 42) if coupled else (110, 100)
+    case = random_case(5, kind, coupled, signals=signals, samples=samples, radius=radius)
+    case.values[:] = unit * (case.values + offset)
+    problem = case.problem()
+    reference = SOLVERS["cvxpy"].load()(problem).solve(Goal(1e-7))
+    floor = 2e-10 * problem.energy
+    for goal in Goal(max_iterations=13), Goal():
+        found = Splitting(problem).solve(goal)
+        loss = np.square(problem.residual(found.filters)).sum() / 2
+        assert found.objective == pytest.approx(loss, rel=1e-9, abs=1e-6 * floor)
+        assert found.levels.max(axis=1).sum() <= case.max_leaders * (1 + 1e-11)
+        assert found.lower_bound <= reference.objective * (1 + 1e-9)
+    assert found.status == "optimal"
+    assert found.objective <= reference.objective * (1 + 1e-4) + floor
+
+
+@pytest.mark.parametrize("coupled", [False, True])
 def test_warm_starts_and_exclusions_reach_the_same_optimum(coupled):
     case = random_case(3, "ellipsoid", coupled, signals=6)
     solver = Splitting(case.problem())

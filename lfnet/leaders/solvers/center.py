@@ -12,7 +12,7 @@ from lfnet.leaders.problem import MAX_CELLS, Problem
 from lfnet.leaders.solvers.base import Pins, Solution
 from lfnet.leaders.solvers.center_kernels import advance, newton_step
 from lfnet.leaders.solvers.oracle import lower_bound
-from lfnet.leaders.solvers.splitting_kernels import to_filters
+from lfnet.leaders.solvers.projection import to_filters
 
 _PERFECT = 1e-12  # as a share of the objective with no leaders
 _MAX_STEPS = 50

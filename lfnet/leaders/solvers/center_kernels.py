@@ -1,4 +1,4 @@
-"""One Newton step towards the analytic centre. Points are those of `splitting_kernels`.
+"""One Newton step towards the analytic centre. Points are those of `projection`.
 
 The barrier is minus the log of every slack: `level^2 - |unit|^2` for each pair (for each tap of a
 box), `cap - level` for each pair, `1 - cap` for each source, and what the caps leave of the budget.

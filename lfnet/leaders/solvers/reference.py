@@ -12,7 +12,7 @@ from lfnet.errors import InputError
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
 from lfnet.leaders.solvers.oracle import lower_bound
-from lfnet.leaders.solvers.splitting_kernels import project, to_filters
+from lfnet.leaders.solvers.projection import project, to_filters
 
 _MAX_ENTRIES = 10**7  # of the constraints' matrix
 

@@ -4,23 +4,29 @@ It runs in its primal-dual form, in which the least-squares step may use any mat
 the true one. One small factorisation then serves all targets, under any pins. Each source has a
 step of its own, rebalanced ever more rarely so that its primal and dual iterates move about equally
 far. None of this depends on the data's scale.
+
+A problem that is not small starts in single precision. That only finds a good point: each value
+and bound that is reported comes from a step in double precision.
 """
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpotrf, dtrtri, spotrf
 
 from lfnet.arrays import Floats
 from lfnet.leaders.problem import Leaders, Problem
 from lfnet.leaders.solvers.base import Goal, Pins, Solution, Solver
-from lfnet.leaders.solvers.oracle import lower_bound, set_bound
-from lfnet.leaders.solvers.splitting_kernels import iterate, mix_taps
+from lfnet.leaders.solvers.oracle import set_bound
+from lfnet.leaders.solvers.splitting_kernels import iterate, mix_taps, pair_scales, step_ratios
 
 _MAX_ITERATIONS = 100_000
 _CHECK_EVERY = 6
 _SINGLE_MARGIN, _DOUBLE_MARGIN = 3e-7, 1e-13
+# Single precision pays from this many products in a pass over the samples, and needs squares within
+# this range. Its rounding stalls the gap near this share of |residual| |outputs|.
+_ROUGH_WORK, _ROUGH_RANGE, _ROUGH_GAP = 20_000, 1e12, 1e-5
 
 
 class _Iterate(NamedTuple):
@@ -32,16 +38,36 @@ class _Iterate(NamedTuple):
     gradient: Floats
     caps: Floats
 
-    def copy(self) -> "_Iterate":
-        return _Iterate(*[array.copy() for array in self])
+    def copy(self, precision: type) -> "_Iterate":
+        """The caps stay double."""
+        return _Iterate(*[each.astype(float if each is self.caps else precision) for each in self])
+
+
+class _Data(NamedTuple):
+    """The problem's numbers as `iterate` takes them, in one precision."""
+
+    samples: Floats
+    outputs: Floats
+    center: Floats
+    factor: Floats
+    stiffness: Floats
 
 
 class _Metric(NamedTuple):
-    """steps: (sources,). weight: (pairs,). solver: (rows, rows), as `iterate` takes it."""
+    """steps: (sources,). weight: (pairs,). solver: (rows, rows), as `iterate` takes it.
+
+    tame: the least-squares step is conditioned well enough for single precision.
+    """
 
     steps: Floats
     weight: Floats
     solver: Floats
+    tame: bool
+
+    def within(self, precision: type) -> "_Metric":
+        return self._replace(
+            weight=np.asarray(self.weight, precision), solver=np.asarray(self.solver, precision)
+        )
 
 
 class Splitting(Solver):
@@ -49,27 +75,22 @@ class Splitting(Solver):
         super().__init__(problem)
         taps, _, targets = problem.shape
         center, factor, _ = self.sets
-        # The stiffness puts a filter's level and its unit on a like scale.
-        spread = np.einsum("ikp,ikp->p", factor, factor) / taps
-        size = np.maximum(np.einsum("ip,ip->p", center, center), spread)
-        size[size == 0] = size.max() or 1.0
-        self._stiffness = 2 * np.maximum(spread / size, 1e-12)
-        # How a unit move in the projection's metric spreads over a filter's taps.
-        reach = (
-            np.einsum("ikp,jkp->ijp", factor, factor / self._stiffness) + center[:, None] * center
-        )
-        reach = reach / size + 1e-9 * np.eye(taps)[..., None]
-        gain = _largest_eigenvalues(reach)
-        self._gain = gain * size
+        self._stiffness, self._gain, reach = pair_scales(center, factor)
         # With one target the least-squares step is the true one. With many, it dominates them all.
-        self._mixing = np.linalg.cholesky((reach / gain).T) if targets == 1 else np.eye(taps)
-        self._samples = problem.strips if targets == 1 else problem.matrix
+        self._mixing = np.linalg.cholesky(reach.T) if targets == 1 else np.eye(taps)
+        samples = problem.strips if targets == 1 else problem.matrix
+        exact = _Data(samples, problem.outputs, center, factor, self._stiffness)
+        self._data: dict[type, _Data] = {np.float64: exact}
         rows = len(problem.outputs)
         self._power = np.vecdot(problem.strips, problem.strips) * taps / problem.strips.shape[1]
         self._power[self._power == 0] = self._power.max() or 1.0
         self._patience = 12 + rows // (4 * targets)
         # A new factorisation costs 20 iterations of one target, and few of many.
         self._first_step, self._slowing = (55, 1.5) if targets == 1 else (33, 1.2)
+        sizes = self._power.min(), self._power.max(), problem.energy, self._gain.max()
+        in_range = min(sizes) > 1 / _ROUGH_RANGE and max(sizes) < _ROUGH_RANGE
+        if in_range and center.size * rows >= _ROUGH_WORK:
+            self._data[np.float32] = _Data(*[array.astype(np.float32) for array in exact])
 
     def solve(
         self,
@@ -78,33 +99,29 @@ class Splitting(Solver):
         excluded: Leaders = (),
         start: Solution | None = None,
     ) -> Solution:
-        problem, sets = self.problem, self.sets
+        problem = self.problem
         pins = Pins.of(problem, pinned, excluded)
-        state, metric = self._resume(start, pins)
+        first, metric = self._resume(start, pins)
         limit = goal.max_iterations or _MAX_ITERATIONS
-        anchor, rebalance_at = None, self._patience * (3.0 if start else 1.0)
+        precision: type = np.float32 if np.float32 in self._data else np.float64
+        state, metric = first.copy(precision), metric.within(precision)
+        anchor = start.state[0] if start else first
+        rebalance_at, gaps = self._patience * (3.0 if start else 1.0), list[float]()
         done, bound, status = 0, 0.0, "iteration_limit"
         while status == "iteration_limit" and done < limit:
             if done >= rebalance_at:
-                anchor = anchor or (start.state[0] if start else self._origin(pins))
-                metric = self._rebalanced(metric, anchor, state)
-                anchor, rebalance_at = state.copy(), self._slowing * done
+                metric = self._rebalanced(metric, anchor.copy(precision), state).within(precision)
+                anchor, rebalance_at = state.copy(precision), self._slowing * done
             count = min(_CHECK_EVERY, limit - done)
-            value, point, filters = iterate(
-                count,
-                *state,
-                metric.solver,
-                self._samples,
-                problem.outputs,
-                *sets,
-                metric.weight,
-                self._stiffness,
-                *pins[:3],
-                pins.budget,
-            )
-            found = lower_bound(
-                state.dual, state.gradient, problem.outputs, *sets, *pins[:2], pins.budget
-            )
+            if precision is np.float32:
+                if metric.tame and done + count < limit:
+                    value, found, *_ = self._iterate(count, state, metric, pins)
+                    done += count
+                    if self._stays_rough(goal, value, found, gaps):
+                        continue
+                precision, count = np.float64, 1
+                state, metric = state.copy(precision), metric.within(precision)
+            value, found, point, filters = self._iterate(count, state, metric, pins)
             done, bound = done + count, max(bound, found)
             status = goal.status(value, bound, problem.energy)
             if found > goal.above and (
@@ -116,6 +133,20 @@ class Splitting(Solver):
         return Solution(
             filters, levels, value, min(bound, value), status, done, pins, (state, metric)
         )
+
+    def _iterate(
+        self, count: int, state: _Iterate, metric: _Metric, pins: Pins
+    ) -> tuple[float, float, Floats, Floats]:
+        data = self._data[state.point.dtype.type]
+        return iterate(count, *state, metric.weight, metric.solver, *data, self.sets.boxed, *pins)
+
+    def _stays_rough(self, goal: Goal, value: float, bound: float, gaps: list[float]) -> bool:
+        """Whether the goal is still far off, and the gap still falls. Adds it to the `gaps`."""
+        energy = self.problem.energy
+        gaps.append(value - bound)
+        short = goal.status(value, bound, energy) == "iteration_limit" and bound <= goal.above
+        falling = gaps.index(min(gaps)) >= 0.75 * len(gaps) - 3
+        return short and falling and gaps[-1] > _ROUGH_GAP * (value * energy) ** 0.5
 
     def _origin(self, pins: Pins) -> _Iterate:
         taps, sources, targets = self.problem.shape
@@ -136,7 +167,7 @@ class Splitting(Solver):
     def _resume(self, start: Solution | None, pins: Pins) -> tuple[_Iterate, _Metric]:
         if start is None:
             return self._origin(pins), self._metric(self._usual_steps)
-        state, metric = start.state[0].copy(), start.state[1]
+        state, metric = start.state[0].copy(np.float64), start.state[1]
         if len(pins.open) == 1:
             return state, self._pinned_metric
         for array in state[:-1]:
@@ -147,14 +178,10 @@ class Splitting(Solver):
 
     def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate) -> _Metric:
         """Lengthen a source's step if it has moved further than its gradient, and the reverse."""
-        squares = np.square(new.point - old.point)
-        primal = (squares[0] + self._stiffness * squares[1:].sum(axis=0)) * metric.weight
-        dual = np.square(new.gradient - old.gradient).sum(axis=0) * self._gain / metric.weight
-        moves = np.stack([primal, dual]).reshape(2, len(metric.steps), -1).sum(axis=-1)
-        # A source that stands still follows the average.
-        moves += moves.mean(axis=1, keepdims=True) / 2 + 1e-200
-        ratio = 1.5 * moves[0] / moves[1]
-        return self._metric(metric.steps * ratio.clip(1e-3, 1e3) ** 0.4)
+        points, gradients = (new.point, old.point), (new.gradient, old.gradient)
+        scales = metric.weight, self._stiffness, self._gain
+        ratios = 1.5 * step_ratios(*points, *gradients, *scales, len(metric.steps))
+        return self._metric(metric.steps * ratios.clip(1e-3, 1e3) ** 0.4)
 
     def _metric(self, steps: Floats) -> _Metric:
         """The system has only to dominate, so a margin on its diagonal makes up for rounding.
@@ -167,21 +194,14 @@ class Splitting(Solver):
         mix_taps(problem.strips, self._mixing * np.sqrt(steps)[:, None, None], scaled)
         system = scaled.T @ scaled
         del scaled
-        system = system.astype(float, copy=False)
-        margin = system.trace() * (_SINGLE_MARGIN if single else _DOUBLE_MARGIN)
-        system.flat[:: rows + 1] += 1 + margin
-        solver = dpotrf(system.T, overwrite_a=True)[0].T
+        system.flat[:: rows + 1] += 1 + system.trace() * (
+            _SINGLE_MARGIN if single else _DOUBLE_MARGIN
+        )
         if len(problem.targets) > 1:
-            triangle = dtrtri(solver.T, overwrite_c=True)[0]
+            triangle = dtrtri(dpotrf(system.T, overwrite_a=True)[0], overwrite_c=True)[0]
             solver = triangle @ triangle.T
         else:
-            np.fill_diagonal(solver, 1 / solver.diagonal())
-        weight = self._gain / np.repeat(steps, len(problem.targets))
-        return _Metric(steps, weight, solver)
-
-
-def _largest_eigenvalues(matrices: Floats) -> Floats:
-    """A close upper bound for each positive definite matrix in (taps, taps, pairs)."""
-    for _ in range(2):
-        matrices = np.einsum("ikp,kjp->ijp", matrices, matrices)
-    return np.einsum("ijp,ijp->p", matrices, matrices) ** (1 / 8)
+            solver = (spotrf if single else dpotrf)(system.T, overwrite_a=True)[0].T
+            solver.flat[:: rows + 1] = 1 / solver.diagonal()
+        weight = self._gain / steps.repeat(len(problem.targets))
+        return _Metric(steps, weight, solver, single)

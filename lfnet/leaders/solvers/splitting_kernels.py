@@ -1,14 +1,14 @@
-"""The compiled part of the splitting solver: its iteration, and the exact projection.
+"""The compiled part of the splitting solver. Points and their metric are those of `projection`.
 
-A pair's filter is `level * center + factor @ unit`, with `unit` of norm at most `level`. A point
-is a (1 + taps, pairs) array: the levels, then the units. A pair's share of the squared distance
-between two points is `weight * (level^2 + stiffness * |unit|^2)`, on their differences.
+The kernels work in the precision of their arrays.
 """
 
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
 from lfnet.jit import kernel
+from lfnet.leaders.solvers.oracle import lower_bound
+from lfnet.leaders.solvers.projection import project, to_filters
 from lfnet.regression.cholesky import solve_in_place
 
 _RELAXATION = 1.7
@@ -22,20 +22,20 @@ def iterate(
     misfit: Floats,
     gradient: Floats,
     caps: Floats,
+    weight: Floats,
     solver: Floats,
     samples: Floats,
     outputs: Floats,
     center: Floats,
     factor: Floats,
-    boxed: Mask,
-    weight: Floats,
     stiffness: Floats,
+    boxed: Mask,
     pinned: Mask,
     free: Mask,
     open_targets: Mask,
     budget: int,
-) -> tuple[float, Floats, Floats]:
-    """Take `count` steps in place. Returns the last projection's value, point and filters.
+) -> tuple[float, float, Floats, Floats]:
+    """Take `count` steps in place. Returns the value, a bound, and the last point and filters.
 
     dual: (rows, targets), which tends to the optimal residual; `gradient` is `A' dual`.
     misfit: (rows, targets), the residual of `point`.
@@ -47,38 +47,77 @@ def iterate(
     rows, targets = outputs.shape
     feasible, filters = np.empty_like(point), np.empty_like(center)
     residual, push, move = np.empty_like(dual), np.empty_like(dual), np.empty_like(dual)
-    work = np.empty((len(center) if boxed.any() else 1, point.shape[1]))
-    value = 0.0
+    work = np.empty((len(center) if boxed.any() else 1, point.shape[1]), point.dtype)
+    real: type = point.dtype.type
+    one, relaxation, square = real(1), real(_RELAXATION), 0.0
+    is_open = np.empty(rows * targets, point.dtype)
+    for row in range(rows):
+        for target in range(targets):
+            is_open[row * targets + target] = open_targets[target]
     for _ in range(count):
         _descend(point, gradient, center, factor, weight, stiffness, feasible)
         project(feasible, boxed, weight, stiffness, pinned, free, budget, caps, work)
         to_filters(feasible, center, factor, filters)
         _fitted(samples, filters, residual)
-        value = 0.0
-        for row in range(rows):
-            for target in range(targets):
-                error = (residual[row, target] - outputs[row, target]) * open_targets[target]
-                change = error - misfit[row, target]
-                value += error**2 / 2
-                push[row, target] = _RELAXATION * (error + change - dual[row, target])
-                misfit[row, target] += _RELAXATION * change
+        square = _compare(residual, outputs, is_open, dual, misfit, push)
         _least_squares_step(solver, push, move)
-        _blend(dual.ravel(), 1.0, move.ravel(), 1.0)
-        _blend(point.ravel(), 1 - _RELAXATION, feasible.ravel(), _RELAXATION)
+        _blend(dual.ravel(), one, move.ravel(), one)
+        _blend(point.ravel(), one - relaxation, feasible.ravel(), relaxation)
         _correlate(samples, dual, gradient)
-    return value, feasible, filters
+    bound = lower_bound(dual, gradient, outputs, center, factor, boxed, pinned, free, budget)
+    return square / 2, bound, feasible, filters
 
 
 @kernel
-def to_filters(point: Floats, center: Floats, factor: Floats, filters: Floats) -> None:
-    """Write a point's filters (taps, pairs)."""
-    taps, pairs = center.shape
-    for i in range(taps):
-        for pair in range(pairs):
-            filters[i, pair] = center[i, pair] * point[0, pair]
-        for k in range(i + 1):
-            for pair in range(pairs):
-                filters[i, pair] += factor[i, k, pair] * point[1 + k, pair]
+def _compare(
+    fitted: Floats, outputs: Floats, is_open: Floats, dual: Floats, misfit: Floats, push: Floats
+) -> float:
+    """Update `misfit` and write the least-squares step's right side. Returns the squared error."""
+    real: type = dual.dtype.type
+    square, relaxation = real(0), real(_RELAXATION)
+    fitted, outputs, dual = fitted.ravel(), outputs.ravel(), dual.ravel()
+    misfit, push = misfit.ravel(), push.ravel()
+    for i in range(len(dual)):
+        error = (fitted[i] - outputs[i]) * is_open[i]
+        change = error - misfit[i]
+        square += error * error
+        push[i] = relaxation * (error + change - dual[i])
+        misfit[i] += relaxation * change
+    return square
+
+
+@kernel
+def step_ratios(
+    point: Floats,
+    old_point: Floats,
+    gradient: Floats,
+    old_gradient: Floats,
+    weight: Floats,
+    stiffness: Floats,
+    gain: Floats,
+    sources: int,
+) -> Floats:
+    """(sources,) how much further each has moved than its gradient, squared, in the metric."""
+    primal, dual = np.zeros(len(weight)), np.zeros(len(weight))
+    for k in range(len(gradient)):
+        for pair in range(len(weight)):
+            primal[pair] += (point[1 + k, pair] - old_point[1 + k, pair]) ** 2
+            dual[pair] += (gradient[k, pair] - old_gradient[k, pair]) ** 2
+    for pair in range(len(weight)):
+        level = (point[0, pair] - old_point[0, pair]) ** 2
+        primal[pair] = (level + stiffness[pair] * primal[pair]) * weight[pair]
+        dual[pair] *= gain[pair] / weight[pair]
+    # A source that stands still follows the average.
+    least_primal, least_dual = primal.sum() / (2 * sources), dual.sum() / (2 * sources)
+    primals, duals, ratios = (
+        primal.reshape(sources, -1),
+        dual.reshape(sources, -1),
+        np.empty(sources),
+    )
+    for source in range(sources):
+        moved = primals[source].sum() + least_primal + 1e-200
+        ratios[source] = moved / (duals[source].sum() + least_dual + 1e-200)
+    return ratios
 
 
 @kernel
@@ -99,166 +138,12 @@ def _descend(
             for pair in range(pairs):
                 out[1 + k, pair] += factor[i, k, pair] * gradient[i, pair]
         for pair in range(pairs):
-            rate = 1 / (weight[pair] * stiffness[pair])
-            out[1 + k, pair] = point[1 + k, pair] - rate * out[1 + k, pair]
+            resistance = weight[pair] * stiffness[pair]
+            out[1 + k, pair] = point[1 + k, pair] - out[1 + k, pair] / resistance
         for pair in range(pairs):
             out[0, pair] += center[k, pair] * gradient[k, pair]
     for pair in range(pairs):
         out[0, pair] = point[0, pair] - out[0, pair] / weight[pair]
-
-
-@kernel
-def project(
-    point: Floats,
-    boxed: Mask,
-    weight: Floats,
-    stiffness: Floats,
-    pinned: Mask,
-    free: Mask,
-    budget: int,
-    caps: Floats,
-    lengths: Floats,
-) -> None:
-    """Move `point` to the nearest feasible one. `lengths` (pieces, pairs) is work space.
-
-    A pair's pieces are the lengths that its level must hold: the Euclidean norm of its unit, or
-    for a box the size of each tap. Where any pair is a box, a Euclidean one is padded with zeros.
-    """
-    taps, pairs, sources = len(point) - 1, point.shape[1], len(pinned)
-    pieces, targets = len(lengths), pairs // sources
-    _measure(point, boxed, lengths)
-    levels = _uncapped_levels(point[0], lengths, stiffness)
-    _share_budget(point[0], lengths, levels, weight, stiffness, free, budget, caps)
-    for source in range(sources):
-        least = 1.0 if pinned[source] else 0.0
-        most = max(caps[source], least)
-        for target in range(targets):
-            place = np.uint64(source * targets + target)
-            point[0, place] = max(min(levels[place], most), least)
-    for k in range(taps):
-        own = min(k, pieces - 1)
-        for pair in range(pairs):
-            length = lengths[own, pair] if boxed[pair] else lengths[0, pair]
-            point[1 + k, pair] *= point[0, pair] / length if length > point[0, pair] else 1.0
-
-
-@kernel
-def _measure(point: Floats, boxed: Mask, lengths: Floats) -> None:
-    pieces, pairs = lengths.shape
-    lengths[0] = 0.0
-    for k in range(1, len(point)):
-        for pair in range(pairs):
-            lengths[0, pair] += point[k, pair] ** 2
-    for pair in range(pairs):
-        lengths[0, pair] = abs(point[1, pair]) if boxed[pair] else np.sqrt(lengths[0, pair])
-    for k in range(1, pieces):
-        for pair in range(pairs):
-            lengths[k, pair] = abs(point[1 + k, pair]) * boxed[pair]
-
-
-@kernel
-def _uncapped_levels(wanted: Floats, lengths: Floats, stiffness: Floats) -> Floats:
-    """Each pair's best level if it had no cap. Every Newton step from 0 passes a piece, or ends."""
-    pieces, pairs = lengths.shape
-    levels, top, bottom = np.zeros(pairs), np.empty(pairs), np.empty(pairs)
-    for _ in range(pieces):
-        for pair in range(pairs):
-            top[pair], bottom[pair] = wanted[pair], 1.0
-        for k in range(pieces):
-            for pair in range(pairs):
-                held = stiffness[pair] if lengths[k, pair] > levels[pair] else 0.0
-                top[pair] += held * lengths[k, pair]
-                bottom[pair] += held
-        for pair in range(pairs):
-            levels[pair] = max(top[pair] / bottom[pair], wanted[pair], 0.0)
-    return levels
-
-
-@kernel
-def _share_budget(
-    wanted: Floats,
-    lengths: Floats,
-    levels: Floats,
-    weight: Floats,
-    stiffness: Floats,
-    free: Mask,
-    budget: int,
-    caps: Floats,
-) -> None:
-    """Find the caps in [0, 1] that sum to the budget and all have one marginal cost: the price.
-
-    A source's marginal cost is convex, decreasing and piecewise linear in its cap, so its tangents
-    lie below it. Each round solves the problem on the tangents at the caps so far. It ends when
-    that gives the same pieces again.
-    """
-    sources = len(free)
-    targets = len(levels) // sources
-    heights, slopes, ceilings = np.zeros(sources), np.ones(sources), np.zeros(sources)
-    by_source, total = levels.reshape(sources, targets), 0.0
-    for source in range(sources):
-        if free[source] and budget > 0:
-            most = 0.0
-            for target in range(targets):
-                most = max(most, by_source[source, target])
-            ceilings[source] = min(most, 1.0)
-            total += ceilings[source]
-    if total <= budget:
-        for source in range(sources):
-            caps[source] = ceilings[source]
-        return
-    for _ in range(100):
-        settled = True
-        for source in range(sources):
-            if ceilings[source] == 0:
-                continue
-            at = min(caps[source], ceilings[source] * (1 - 1e-14))
-            height, slope = 0.0, 0.0
-            for target in range(targets):
-                pair = np.uint64(source * targets + target)
-                capped = weight[pair] if levels[pair] > at else 0.0
-                held = capped * stiffness[pair] if lengths[0, pair] > at else 0.0
-                height += capped * wanted[pair] + held * lengths[0, pair]
-                slope += capped + held
-            for k in range(1, len(lengths)):
-                for target in range(targets):
-                    pair = np.uint64(source * targets + target)
-                    both = min(levels[pair], lengths[k, pair]) > at
-                    held = weight[pair] * stiffness[pair] if both else 0.0
-                    height += held * lengths[k, pair]
-                    slope += held
-            settled &= height == heights[source] and slope == slopes[source]
-            heights[source], slopes[source] = height, slope
-        if settled:
-            break
-        _level_price(heights, slopes, ceilings, budget, caps)
-
-
-@kernel
-def _level_price(
-    heights: Floats, slopes: Floats, ceilings: Floats, budget: int, caps: Floats
-) -> None:
-    """Set `caps = clip((heights - price) / slopes, 0, ceilings)` so that they sum to the budget.
-
-    Newton's method on the price, from the last one, with bisection where it leaves the bracket.
-    """
-    sources = len(heights)
-    low, high = -np.inf, np.inf
-    price = caps[sources]
-    for _ in range(200):
-        excess, rate = -float(budget), 0.0
-        for source in range(sources):
-            inverse = 1 / slopes[source]
-            cap = (heights[source] - price) * inverse
-            rate += inverse if (cap > 0) & (cap < ceilings[source]) else 0.0
-            caps[source] = min(max(cap, 0.0), ceilings[source])
-            excess += caps[source]
-        if abs(excess) <= 1e-12 * budget:
-            break
-        low, high = (price, high) if excess > 0 else (low, price)
-        price += excess / rate
-        if not low < price < high:
-            price = (max(low, -(slopes * ceilings).max()) + min(high, heights.max())) / 2
-    caps[sources] = price
 
 
 @kernel
@@ -338,10 +223,61 @@ def _correlate(samples: Floats, dual: Floats, out: Floats) -> None:
         for tap in range(taps):
             at = _offset(samples, rows, taps, tap)
             w, x, y, z = samples[a, at:], samples[b, at:], samples[c, at:], samples[d, at:]
-            on_a = on_b = on_c = on_d = 0.0
+            on_a = on_b = on_c = on_d = out.dtype.type(0)
             for row in range(rows):
                 on_a += w[row] * vector[row]
                 on_b += x[row] * vector[row]
                 on_c += y[row] * vector[row]
                 on_d += z[row] * vector[row]
             out[tap, a], out[tap, b], out[tap, c], out[tap, d] = on_a, on_b, on_c, on_d
+
+
+@kernel
+def pair_scales(center: Floats, factor: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each pair's stiffness and gain (pairs,), and its reach (taps, taps, pairs) over that gain.
+
+    The stiffness puts a filter's level and its unit on a like scale. The reach is how a unit move
+    in the projection's metric spreads over the taps, and the gain bounds its largest eigenvalue.
+    """
+    taps, pairs = center.shape
+    reach = _times_transpose(factor)
+    spread, size, stiffness = np.zeros(pairs), np.zeros(pairs), np.empty(pairs)
+    for i in range(taps):
+        for pair in range(pairs):
+            spread[pair] += reach[i, i, pair] / taps
+            size[pair] += center[i, pair] ** 2
+    largest = max(size.max(), spread.max())
+    for pair in range(pairs):
+        size[pair] = max(size[pair], spread[pair]) or largest or 1.0
+        stiffness[pair] = 2 * max(spread[pair] / size[pair], 1e-12)
+    for i in range(taps):
+        for j in range(taps):
+            for pair in range(pairs):
+                entry = reach[i, j, pair] / stiffness[pair] + center[i, pair] * center[j, pair]
+                reach[i, j, pair] = entry / size[pair] + 1e-9 * (i == j)
+    # The eighth root of the trace of the eighth power.
+    fourth, gain = _times_transpose(_times_transpose(reach)), np.zeros(pairs)
+    for row in fourth.reshape(-1, pairs):
+        for pair in range(pairs):
+            gain[pair] += row[pair] ** 2
+    for pair in range(pairs):
+        gain[pair] = np.sqrt(np.sqrt(np.sqrt(gain[pair])))
+    for row in reach.reshape(-1, pairs):
+        for pair in range(pairs):
+            row[pair] /= gain[pair]
+    for pair in range(pairs):
+        gain[pair] *= size[pair]
+    return stiffness, gain, reach
+
+
+@kernel
+def _times_transpose(matrices: Floats) -> Floats:
+    """`M M'` for each matrix in (taps, taps, pairs)."""
+    taps, _, pairs = matrices.shape
+    out = np.zeros_like(matrices)
+    for i in range(taps):
+        for j in range(taps):
+            for k in range(taps):
+                for pair in range(pairs):
+                    out[i, j, pair] += matrices[i, k, pair] * matrices[j, k, pair]
+    return out
