@@ -44,7 +44,7 @@ def row(outcomes):
 def difference(first, second):
     """A paired difference with its interval."""
     mean, lower, upper, *_ = paired_difference(*np.broadcast_arrays(first, second))
-    return f"{mean:+.2f} [{lower:+.2f}, {upper:+.2f}]" if mean == mean else "no pairs"
+    return f"{mean:+.2f} [{lower:+.2f}, {upper:+.2f}]" if lower == lower else "too few pairs"
 
 
 def higher(first, second):

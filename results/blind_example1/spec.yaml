@@ -9,8 +9,8 @@ methods:
 - {heuristic: reweighted_global, label: Algorithm 1}
 - {heuristic: reweighted, label: Algorithm 2}
 - {heuristic: reweighted, prune: false, label: Algorithm 2 unpruned}
-- {heuristic: reweighted, prune: false, jump_penalty: paper, label: Algorithm 2 as
-    printed}
+- {heuristic: reweighted, prune: false, standardize: false, jump_penalty: paper, label: Algorithm
+    2 as printed}
 - {heuristic: cols, label: COLS}
 figures:
 - kind: inputs

@@ -7,24 +7,29 @@ problem: network
 data: {generator: sparse_network, nodes: 5, links: 7, samples: 50, order: 2, jumps: 2,
   noise: 0.1}
 methods:
-- {heuristic: reweighted_global, label: Algorithm 1}
-- {heuristic: reweighted, label: Algorithm 2}
+- {heuristic: reweighted_global, prune: false, label: Algorithm 1 unpruned}
 - {heuristic: reweighted, prune: false, label: Algorithm 2 unpruned}
 - {heuristic: reweighted, prune: false, noise_bound: 0.03, label: Algorithm 2 tight}
-- {heuristic: cols, label: COLS}
-- {heuristic: auto, label: auto}
-sweep:
-  data.noise: [0.01, 0.03, 0.1]
+- {heuristic: reweighted, label: Algorithm 2}
+points:
+- {methods.standardize: false, methods.jump_penalty: paper}
+- {methods.standardize: false, methods.jump_penalty: 0.5}
+- {methods.standardize: false, methods.jump_penalty: 50}
+- {methods.standardize: true, methods.jump_penalty: paper}
+- {methods.standardize: true, methods.jump_penalty: 0.1}
+- {methods.standardize: true, methods.jump_penalty: 0.5}
+- {methods.standardize: true, methods.jump_penalty: 2.5}
 figures:
 - kind: graphs
   name: figure4
-  where: {data.noise: 0.1}
-  caption: The first trial at 10% noise
+  where: {methods.standardize: true, methods.jump_penalty: 0.5}
+  caption: The first trial
 - kind: inputs
   name: inputs
-  where: {data.noise: 0.1}
+  where: {methods.standardize: true, methods.jump_penalty: 0.5}
   only: [Algorithm 2]
-- {name: exact, x: data.noise, y: exact, log_x: true}
 tables:
 - name: recovery
+  where: {methods.standardize: true, methods.jump_penalty: 0.5}
   value: [exact, ppv, sensitivity, pfe_percent, event_ppv, event_sensitivity]
+quick: {trials: 3}

@@ -7,8 +7,15 @@ trials: 1
 problem: network
 data: {dataset: exchange_rates, transform: log_returns}
 methods:
-- {heuristic: reweighted, label: Algorithm 2}
 - {heuristic: reweighted, prune: false, label: Algorithm 2 unpruned}
+points:
+- {methods.standardize: false, methods.jump_penalty: paper}
+- {methods.standardize: false, methods.jump_penalty: 0.5}
+- {methods.standardize: false, methods.jump_penalty: 50}
+- {methods.standardize: true, methods.jump_penalty: paper}
+- {methods.standardize: true, methods.jump_penalty: 0.1}
+- {methods.standardize: true, methods.jump_penalty: 0.5}
+- {methods.standardize: true, methods.jump_penalty: 2.5}
 sweep:
   methods.same_time: [false, true]
   methods.order: [1, 2, 3]
@@ -16,23 +23,25 @@ sweep:
 figures:
 - kind: graphs
   name: figure7a
-  where: {methods.same_time: true}
+  where: {methods.standardize: true, methods.jump_penalty: 0.5, methods.same_time: true}
   caption: Filters from lag 0
 - kind: inputs
   name: figure7b
+  where: {methods.standardize: true, methods.jump_penalty: 0.5, methods.same_time: true}
   signals: [BRL]
   marks: ['2007-09-10', '2007-10-03']
-  caption: The real's input in every setting, and the paper's two dates
+  caption: The real's input, and the paper's two dates
 - kind: events
   name: events
+  where: {methods.standardize: true, methods.jump_penalty: 0.5, methods.same_time: true}
   marks: ['2007-09-10', '2007-10-03']
   caption: Jumps of every currency
 tables:
 - name: sizes
-  columns: [method]
-  value: [links, events]
+  value: [links, events, pfe_percent]
+  bold: false
 quick:
   sweep:
     methods.same_time: [true]
     methods.order: [1]
-    methods.noise_bound: [null, 0.01]
+    methods.noise_bound: [0.01]

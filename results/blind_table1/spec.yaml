@@ -12,8 +12,4 @@ methods:
 sweep:
   methods.solver: [auto, cvxpy]
 tables:
-- name: table1
-  rows: [methods.solver]
-  columns: [method]
-  value: [seconds]
-  errors: true
+- {name: table1, rows: methods.solver, columns: method, value: seconds, errors: true}

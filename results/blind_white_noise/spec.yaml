@@ -8,7 +8,6 @@ data: {generator: sparse_network, nodes: 22, links: 0, samples: 250, jumps: 0, d
 methods:
 - {heuristic: reweighted, label: Algorithm 2}
 - {heuristic: reweighted, prune: false, label: Algorithm 2 unpruned}
-- {heuristic: auto, label: auto}
 sweep:
   data.samples: [50, 250]
 tables:
