@@ -27,6 +27,10 @@ GENERATORS = Registry(
     scenario=_entry(
         "studies.generators.scenarios:Scenario", "Smooth, delayed, price-like and null cases"
     ),
+    habits=_entry(
+        "studies.generators.habits:Habits", "Cycles, trends, skew, outliers and planted curves"
+    ),
+    lorenz96=_entry("studies.generators.lorenz96:Lorenz96", "A chaotic ring with product terms"),
     sparse_network=_entry(
         "studies.generators.sparse_network:SparseNetwork",
         "A sparse graph with jumps, noise and weak links",

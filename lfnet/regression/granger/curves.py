@@ -18,7 +18,7 @@ _LATER = 4.0
 CURVE_PRICE = bic.naming_price(4 * _COSINES)
 
 
-class Curves:
+class CurveScreen:
     """A curve is a sum of a signal's square and of cosines of its rank.
 
     The square follows a parabola into the tails, and the cosines put detail where the data are.
@@ -88,7 +88,7 @@ class ProductScreen:
     """
 
     space: Workspace
-    curves: Curves
+    curves: CurveScreen
 
     def likeliest(
         self, errors: Floats, terms: list[Term], limits: Ints

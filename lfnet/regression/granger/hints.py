@@ -10,7 +10,7 @@ from scipy.special import erfc
 from lfnet.arrays import Floats, Mask
 from lfnet.regression.bic import lag_price, naming_price
 from lfnet.regression.cross_correlation import Peaks
-from lfnet.regression.granger.curves import CURVE_PRICE, Curves, ProductScreen
+from lfnet.regression.granger.curves import CURVE_PRICE, CurveScreen, ProductScreen
 from lfnet.regression.granger.draft import Draft
 from lfnet.regression.granger.lines import WINDOWS, LinearScreen
 from lfnet.regression.granger.regression import NOISE_FLOOR
@@ -55,8 +55,8 @@ class Screens:
             )
 
     @cached_property
-    def curves(self) -> Curves:
-        return Curves(self.space)
+    def curves(self) -> CurveScreen:
+        return CurveScreen(self.space)
 
     @cached_property
     def _linear(self) -> LinearScreen:

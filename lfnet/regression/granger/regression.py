@@ -21,7 +21,7 @@ _SPAN, _QUIETEST, _WORTH_WEIGHTING = 21, 0.1, 0.1
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TermTest:
     """statistic: a chi-square on `freedom` degrees, if the terms have no effect.
 
     adds: the share of what the other terms leave that these explain.
@@ -56,7 +56,7 @@ class Regression:
         )
         self._errors, self.coefficients = whitener @ self.residuals, coefficients @ whitener.T
 
-    def test(self, terms: Ints, measured: Mask | None = None, *, trusted: bool = False) -> Evidence:
+    def test(self, terms: Ints, measured: Mask | None = None, *, trusted: bool = False) -> TermTest:
         """A Wald test of some terms, as a likelihood ratio, with a sandwich (HC3 and HAC) variance.
 
         The regressors are winsorised, and count only on the `measured` rows.
@@ -66,7 +66,7 @@ class Regression:
         explained = float(np.square(effect).sum()) / len(effect)
         adds = explained / (explained + self.freedom)
         if trusted or self._exact:
-            return Evidence(
+            return TermTest(
                 -self.freedom * len(effect) * np.log1p(-adds), len(terms) * len(effect), adds
             )
         probes = winsorised(own) if measured is None else winsorised(own) * measured
@@ -79,7 +79,7 @@ class Regression:
         spectral = _shared_spectrum(weights.T @ probes, self._errors) / self._chance
         wald /= max(float(self._inflation(scores[None], np.array([wald]))[0]), spectral)
         statistic = float(bic.gain(self.freedom, np.array(wald), self.freedom))
-        return Evidence(statistic, sums.size, adds)
+        return TermTest(statistic, sums.size, adds)
 
     def likelihood_ratio(self, terms: Ints) -> tuple[float, Floats]:
         """The plain statistic of some terms, and each row's centred part in it."""
