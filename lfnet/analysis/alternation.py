@@ -21,6 +21,7 @@ def alternate(series: Series, fit: Callable[[Series], Result]) -> tuple[Result, 
     that made them. So they only propose links. The answer comes from cells drawn with their
     noise, where a proposed link is as strong as the observed cells make it.
     """
+    series = replace(series, guessed=np.isnan(series.values))
     proposal, guessed = _propose(series, fit)
     values, terms = guessed.values, link_terms(series, proposal.model)
     seen = [_links(terms)]

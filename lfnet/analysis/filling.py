@@ -17,6 +17,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.regression.blocks import solve_normal
 from lfnet.regression.model import LinearModel
+from lfnet.regression.whitening import spreads_of
 from lfnet.series.series import Series
 
 Terms = list[list[tuple[int, int]]]  # for each column, the (source, lag) pairs that explain it
@@ -48,12 +49,10 @@ def fill(
     """Alternate between estimating `terms` and filling the empty cells, beginning at `start`.
 
     With `draw` the cells get the noise that the model expects of them, so that a later fit sees
-    them as no more predictable than real ones. The noise depends only on the columns' names.
-    With `alone`, noise that columns share is ignored.
+    them as no more predictable than real ones. With `alone`, noise that columns share is ignored.
     """
     table = _Padded.of(series, start, depth=max(lag for pairs in terms for _, lag in pairs))
-    rank = np.argsort(np.argsort(series.names))
-    noise = np.random.default_rng(_SEED).standard_normal(table.values.shape)[rank]
+    noise = _noise(series, table.values.shape)
     levels = np.full(len(terms), np.inf)
     for _ in range(_MOST_SWEEPS):
         law = _Law.fit(table, terms, alone)
@@ -64,6 +63,18 @@ def fill(
     if not draw:
         law.fill(table, np.zeros_like(noise))
     return np.where(np.isnan(series.values), table.restored(), series.values)
+
+
+def _noise(series: Series, shape: tuple[int, ...]) -> Floats:
+    """Fixed draws, dealt out by the columns' own values, so that no name, order or unit matters."""
+    rng, table = np.random.default_rng(_SEED), series.by_column
+    scaled = table / spreads_of(table)[:, None]
+    known = ~np.isnan(scaled)
+    means = scaled.sum(axis=1, where=known, keepdims=True) / known.sum(axis=1, keepdims=True).clip(
+        1
+    )
+    marks = np.where(known, scaled - means, 0) @ rng.standard_normal(table.shape[1])
+    return rng.standard_normal(shape)[np.abs(marks).argsort().argsort()] * np.sign(marks)[:, None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from lfnet.arrays import Floats, Ints, Mask
-from lfnet.regression.persistence import PERSISTENT, autocorrelation
+from lfnet.regression.persistence import PERSISTENT, autocorrelation, wanders
 from lfnet.regression.whitening import spreads_of
 from lfnet.series.series import Series
 
@@ -65,6 +65,20 @@ class Signals:
         """(agents,): whether each was smooth as recorded, or varies more than its changes do."""
         memories = autocorrelation(self.values, self.positions)[self.slots].sum(axis=1)
         return self.smooth | (memories > PERSISTENT * self.widths)
+
+    @cached_property
+    def surcharges(self) -> Floats:
+        """(agents,): a price for behaving like a random walk, which does not return to a level.
+
+        Two such signals seem related by chance far more often than the chi-square law allows, as do
+        one and a step. It is doubled where the changes wander too, and waived for short runs.
+        """
+        degrees = wanders(self.values, self.positions).astype(float)
+        if degrees.any():
+            changes = self.changes()
+            degrees *= 1 + wanders(changes.values, changes.positions)
+        length = 2 * self.positions.mean() + 1
+        return degrees[self.slots].max(axis=1) * np.clip(3 * np.log(length / 20), 0, 8)
 
     def rows(self, depth: int) -> Ints:
         """The rows that have `depth` rows of their own segment before them."""

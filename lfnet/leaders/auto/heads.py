@@ -11,7 +11,7 @@ from lfnet.leaders.auto.equations import first_draft
 from lfnet.leaders.auto.roles import Roles
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.options import LeaderOptions
-from lfnet.regression.granger.fitted import Fitted
+from lfnet.regression.granger.fitted import SMALL_SHARE, Fitted
 from lfnet.regression.granger.graph import Graph
 from lfnet.regression.granger.hints import Screens
 from lfnet.regression.granger.workspace import Workspace
@@ -91,9 +91,8 @@ def _leaders(
     if rules.chains:
         chains = clear | (survey.linked & survey.directed)
         chains[list(indirect.values()), list(indirect)] = True
-        heads = ~chains.any(axis=0) & (
-            leading | (clear.any(axis=1) & ~(survey.linked & ~clear.T).any(axis=0))
-        )
+        driven = (survey.linked & (survey.adds > SMALL_SHARE) & ~clear.T).any(axis=0)
+        heads = ~chains.any(axis=0) & (leading | (clear.any(axis=1) & ~driven))
         below = {
             head: breadth_first_order(chains, head, return_predecessors=False)
             for head in np.flatnonzero(heads).tolist()

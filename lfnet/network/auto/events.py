@@ -7,7 +7,7 @@ from lfnet.regression.granger.draft import Draft
 from lfnet.regression.granger.fitted import SMALL_SHARE
 
 # A jump of this many standard deviations of the noise is an event, however near the end it comes.
-_LARGE = 3.0
+_LARGE = 2.0
 
 
 def minor_jumps(draft: Draft) -> Mask:

@@ -12,7 +12,7 @@ from lfnet.network.auto.jump_grid import first_places
 from lfnet.network.auto.kernels import JUMP, NOISE_FLOOR, SPACING, Target
 from lfnet.regression import bic
 from lfnet.regression.blocks import remove_levels
-from lfnet.regression.persistence import PERSISTENT
+from lfnet.regression.granger.draft import LASTING
 from lfnet.regression.signals import Signals
 from lfnet.series.series import Series
 
@@ -27,11 +27,12 @@ _JOIN_PRICE = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Prices:
-    """The user's rules as (sources, targets) masks, and three things about each agent.
+    """The user's rules as (sources, targets) masks, and four things about each agent.
 
     compulsory: the agents whose past it always uses, which are itself and its required sources.
     wandering: its surcharge for behaving like a random walk.
     shifting: whether its runs lie at different levels, so that a step between them is expected.
+    varying: on how many rows it is off its median. A level that lasts needs several of them.
     """
 
     required: Mask
@@ -39,6 +40,7 @@ class Prices:
     compulsory: list[list[int]]
     wandering: Floats
     shifting: list[bool]
+    varying: list[int]
     most_jumps: int = FEW_JUMPS
 
     @classmethod
@@ -46,12 +48,13 @@ class Prices:
         compulsory = [[agent] for agent in range(len(required))]
         for source, target in np.argwhere(required).tolist():
             compulsory[target].append(source)
-        by_column = _wandering(series, signals).tolist()
         agents = series.agents.values()
-        wandering = [max(by_column[column] for column in columns) for columns in agents]
         shifts = _shifts_between_runs(series, signals)
         shifting = [bool(shifts[columns].any()) for columns in agents]
-        return cls(required, allowed, compulsory, np.array(wandering), shifting)
+        table = signals.by_column
+        off = (table != np.median(table, axis=1, keepdims=True)).sum(axis=1).tolist()
+        varying = [max(off[column] for column in columns) for columns in agents]
+        return cls(required, allowed, compulsory, signals.surcharges, shifting, varying)
 
     def target(self, design: Design, agent: int) -> Target:
         """One agent's problem."""
@@ -79,7 +82,7 @@ class Prices:
             prices=prices,
             jump_price=bic.jump_price(len(rows), widths[agent]) + self.wandering[agent],
             join_price=_JOIN_PRICE * widths[agent],
-            most_jumps=self.most_jumps + len(joins),
+            most_jumps=min(self.most_jumps, self.varying[agent] // LASTING) + len(joins),
             capacity=min(len(rows) // 2 + 1, int(most)),
         )
 
@@ -122,33 +125,3 @@ def _shifts_between_runs(series: Series, signals: Signals) -> Mask:
 
     gains = (len(rows) - len(starts)) * (misfit(starts[:1]) - misfit(starts))
     return gains > 3 * (len(starts) - 1) + log(len(rows))
-
-
-def _wandering(series: Series, signals: Signals) -> Floats:
-    """(columns,): a surcharge for columns that, like random walks, do not return to a level.
-
-    Two such columns seem related by chance far more often than the chi-square law allows, as do
-    one and a step. It is doubled where the changes wander too, and waived for short runs.
-    """
-    degrees = wanders(signals.by_column).astype(float)
-    changes = np.diff(signals.by_column[degrees > 0]) * (series.positions[1:] > 0)
-    degrees[degrees > 0] += wanders(changes - changes.mean(axis=1, keepdims=True))
-    run_length = len(series.runs) / (series.runs.max() + 1)
-    return degrees * np.clip(3 * np.log(run_length / 20), 0, 8)
-
-
-def wanders(values: Floats) -> Mask:
-    """Which of these centred (columns, samples) remember their past and move further with time.
-
-    The second test spares a signal that sits still between a few jumps.
-    """
-    shift, span = 1 + values.shape[1] // 50, max(values.shape[1] // 100, 1)
-    memory = np.einsum("ct,ct->c", values[:, shift:], values[:, :-shift])
-    found = memory > PERSISTENT * np.einsum("ct,ct->c", values, values)
-    if found.any():
-        slow = values[found]
-        near, far = (
-            np.median(np.abs(slow[:, k:] - slow[:, :-k]), axis=1) for k in (span, 4 * span)
-        )
-        found[found] = far > 1.3 * near
-    return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lfnet.arrays import Floats, Mask
+from lfnet.regression.bic import naming_price
 from lfnet.regression.cross_correlation import Scan
 from lfnet.regression.estimate import Choice
 from lfnet.regression.gains import Criterion
@@ -43,25 +44,15 @@ def choose_timescale(series: Series, blocks: int | None, changes: bool | None) -
     memories = autocorrelation(series.values, series.positions)
     persistent = memories > PERSISTENT
     slow = bool(persistent.any() and np.median(memories[persistent]) > _SLOW)
-    smooth, walks = (
-        slow and _is_smooth(series, persistent),
-        wanders(series.values, series.positions),
-    )
+    smooth = slow and _is_smooth(series, persistent)
+    walks = wanders(series.values, series.positions)
 
-    stride = (
-        Choice("stride", blocks)
-        if blocks
-        else Choice("stride", 1, "the signals are not oversampled")
-    )
-    if (
-        blocks is None
-        and slow
-        and (smooth or not walks.any())
-        and (best := _telling_stride(series, memories, smooth)) > 1
-    ):
-        stride = Choice(
-            "stride", best, "the signals are slow, and tell as much about one another at this step"
-        )
+    stride = Choice("stride", 1, "the signals are not oversampled")
+    if blocks:
+        stride = Choice("stride", blocks)
+    elif slow and (smooth or not walks.any()) and (best := _telling_stride(series, memories)) > 1:
+        why = "the signals are slow, and tell as much about one another at this step"
+        stride = Choice("stride", best, why)
 
     names = series.names if changes else ()
     difference = Choice("difference", False, "the signals are not random walks")
@@ -86,7 +77,7 @@ def _is_smooth(series: Series, columns: Mask) -> bool:
     )
 
 
-def _telling_stride(series: Series, memories: Floats, smooth: bool) -> int:
+def _telling_stride(series: Series, memories: Floats) -> int:
     """The stride at which signals gain most from their best source's past.
 
     That gain stays level, or rises, until blocks outgrow the delay. What a source gains from its
@@ -95,23 +86,21 @@ def _telling_stride(series: Series, memories: Floats, smooth: bool) -> int:
     agents = sorted(series.agents.values(), key=lambda columns: -memories[columns].mean())
     series = series.columns(np.concatenate(agents[:_TRIAL_AGENTS]))
     everyone, totals = np.arange(len(series.agents)), {}
+    signals = Signals.of(series)
+    chance = _BEYOND_CHANCE + naming_price(len(everyone) / 6) + signals.surcharges
     for stride in _strides(series, _BLOCKS_TO_FIT):
         products = Products(Signals.of(Sampling(stride).apply(series)), _TRIAL_ORDER)
         gains = Criterion(products, _TRIAL_ORDER, first=1).pairs(everyone, everyone).clip(0)
-        totals[stride] = ((gains - gains.T).max(axis=0) - _BEYOND_CHANCE).clip(0).sum()
+        totals[stride] = ((gains - gains.T).max(axis=0) - chance).clip(0).sum()
         if totals[stride] < max(totals.values()) / 3:
             break
-    if not smooth:
-        # A sharp response after a long delay needs no stride.
-        surprises = tamed(innovations(Signals.of(series).by_column, series.positions))
-        gains = (
-            Scan(surprises, series.positions, 1 + series.positions.max() // 10)
-            .best(surprises)
-            .evidence
-        )
-        np.fill_diagonal(gains, 0)
-        ratios = -len(series.values) * np.log1p(-(gains / len(series.values)).clip(0, 0.3) * 3)
-        totals[1] = max(totals[1], (ratios.max(axis=1) - 3 * _BEYOND_CHANCE).clip(0).sum())
+    # A sharp response after a long delay needs no stride.
+    surprises = tamed(innovations(signals.by_column, series.positions))
+    scan = Scan(surprises, series.positions, 1 + series.positions.max() // 10)
+    gains = scan.best(surprises).evidence
+    np.fill_diagonal(gains, 0)
+    ratios = -len(series.values) * np.log1p(-(gains / len(series.values)).clip(0, 0.3) * 3)
+    totals[1] = max(totals[1], (ratios.max(axis=1) - 3 * _BEYOND_CHANCE).clip(0).sum())
     return max(totals, key=lambda stride: totals[stride] * stride**_COARSER)
 
 

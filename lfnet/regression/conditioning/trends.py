@@ -46,6 +46,7 @@ class Trends:
         if highest < 1 or len(rows) < _ROWS_A_DEGREE * highest / 2:
             return cls.none(table)
         runs, price = len(np.unique(series.runs)), _CAUTION * np.log(len(rows))
+        step_price = _CAUTION * bic.jump_price(len(rows))
         shapes = baseline.removed(table_of(trend_terms(series, highest), series))
         sizes = np.r_[0, runs * np.arange(2, highest + 2) - 1]
         costs = _misfits(table, shapes, rows)[:, sizes] + price * sizes
@@ -63,7 +64,7 @@ class Trends:
                 smooth = shapes[: sizes[tried]]
                 steps = _steps(values, smooth)
                 misfits = _misfits(values[None], np.vstack([smooth, steps]), rows)[0, len(smooth) :]
-                totals = misfits - misfits[0] + bic.jump_price(len(rows)) * np.arange(len(misfits))
+                totals = misfits - misfits[0] + step_price * np.arange(len(misfits))
                 rivals.append(
                     (costs[column, tried] + totals.min(), tried, steps[: totals.argmin()])
                 )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from lfnet.regression import bic
 from lfnet.regression.cross_correlation import Peaks, Scan
 from lfnet.regression.granger.workspace import Workspace
 from lfnet.regression.terms import Curve, Product, Term, Window
-from lfnet.regression.whitening import innovations, tamed
+from lfnet.regression.whitening import innovations, spreads_of, tamed
 
 _KNOTS, _COSINES, _SCREENED = 33, 8, (2, 3, 4)
 _PRODUCT_LAGS, _MOST_FACTORS, _MOST_PARTNERS, _MOST_PRODUCTS = 2, 3, 12, 24
-_LATER = 4.0
+_LATER, _SQUARE_LAGS = 4.0, 3
 CURVE_PRICE = bic.naming_price(4 * _COSINES)
 
 
@@ -38,6 +39,11 @@ class CurveScreen:
 
     def terms(self, source: int, lag: int) -> list[Product]:
         return [Product((Curve(source, lag, *shape),)) for shape in self.shapes(source)]
+
+    def steps(self, source: int, lag: int) -> list[Product]:
+        """A rise between each two neighbouring knots, for thresholds that no cosine can follow."""
+        levels = np.unique(self._quantiles[source, 1:-1]).tolist()
+        return [Product((Curve(source, lag, ends, (0.0, 1.0)),)) for ends in pairwise(levels)]
 
     def _line(self, source: int, lag: int) -> Curve:
         """The signal less its median, held within the fitted range and scaled to it."""
@@ -63,20 +69,23 @@ class CurveScreen:
 
     @cached_property
     def _scans(self) -> list[Scan]:
-        """Of what the signal itself does not explain of the first cosines."""
+        """Of what the signal itself does not explain of its square and the first cosines."""
         space, rows = self._space, self._levels.shape[1]
         grid = np.linspace(0, np.pi, _KNOTS)
         angles = np.array(
             [np.interp(x, q, grid) for x, q in zip(self._levels, self._quantiles, strict=True)],
             np.float32,
         )
-        scans = []
-        for turns in _SCREENED:
-            table = space.prepared.baseline.removed(np.cos(turns * angles))
+        square = np.square(self._levels - self._quantiles[:, [_KNOTS // 2]])
+        shapes = [square / spreads_of(square)[:, None], *(np.cos(k * angles) for k in _SCREENED)]
+        scans: list[Scan] = []
+        for shape in shapes:
+            table = space.prepared.baseline.removed(shape)
             table -= (np.einsum("cr,cr->c", table, space.table) / rows)[:, None] * space.table
             table *= (table.std(axis=1, keepdims=True) > 0.01) & ~space.empty
             table = innovations(table, space.positions, 1) * ~space.empty
-            scans.append(Scan(tamed(table), space.positions, space.reach, share=0.02))
+            reach = space.reach if scans else min(space.reach, _SQUARE_LAGS)
+            scans.append(Scan(tamed(table), space.positions, reach, share=0.02))
         return scans
 
 

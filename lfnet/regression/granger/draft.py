@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.special import chdtrc
@@ -13,21 +14,26 @@ from lfnet.regression.conditioning.trends import trend_terms
 from lfnet.regression.granger.regression import Regression, centred, variance_weights
 from lfnet.regression.granger.stepwise import Stepwise
 from lfnet.regression.granger.workspace import Workspace
-from lfnet.regression.terms import Product, Term
+from lfnet.regression.terms import Product, Term, Window
 
 # A long recording makes the faintest term significant, so each must also gain this much a row.
 _FAINT = 0.004
-_ROWS_A_TERM, _LASTING = 3, 5
+_ROWS_A_TERM, LASTING = 3, 5
 
 
 @dataclass(frozen=True)
 class LinkTest:
-    """statistic: less the price of choosing its terms. lag: that of its strongest term."""
+    """statistic: less the price of choosing its terms.
+
+    lag, sign: those of its strongest term. A curve, or a link to several columns, has a sign of 0.
+    product: whether it acts mainly in products with other signals.
+    """
 
     p_value: float
     statistic: float
     adds: float
     lag: int
+    sign: float
     product: bool
 
 
@@ -60,6 +66,13 @@ class Draft:
                 links.setdefault(source, []).append(place)
         return links
 
+    @property
+    def curves(self) -> list[tuple[int, int]]:
+        """The columns of other agents that act through a curve, each with a delay."""
+        products = (term for term in self.added if isinstance(term, Product))
+        single = (each for each in products if len(each.factors) == 1 and self.sources_of(each))
+        return sorted({(each.sources[0], each.reach) for each in single})
+
     @cached_property
     def trend(self) -> list[Term]:
         """Of the highest degree that any of its columns has."""
@@ -88,11 +101,9 @@ class Draft:
 
     @cached_property
     def regression(self) -> Regression:
-        return (
-            self.plain
-            if self.weights is None
-            else Regression(self.table, self.wanted, self.weights)
-        )
+        if self.weights is None:
+            return self.plain
+        return Regression(self.table, self.wanted, self.weights)
 
     @cached_property
     def errors(self) -> Floats:
@@ -103,7 +114,7 @@ class Draft:
 
     @cached_property
     def tests(self) -> dict[int, LinkTest]:
-        return {source: self.test(places) for source, places in self.links.items()}
+        return {source: self._test(source) for source in self.links}
 
     @property
     def term_price(self) -> float:
@@ -112,7 +123,8 @@ class Draft:
     def sources_of(self, term: Term) -> set[int]:
         return {self.space.owners[column] for column in term.sources} - {self.agent}
 
-    def test(self, places: list[int]) -> LinkTest:
+    def _test(self, source: int) -> LinkTest:
+        places = self.links[source]
         terms = [self.terms[place] for place in places]
         measured = self.space.known(terms)[self.rows]
         searched = [term.reach for term in terms if term not in self.added]
@@ -123,18 +135,22 @@ class Draft:
         )
         price = sum(self.added.get(term, 0.0) for term in terms)
         price += float(lag_price(max(searched))) if searched else 0.0
+        price += self.space.surcharge(self.agent, source)
         sizes = np.square(self.regression.coefficients[places]).sum(axis=1)
         products = [place for place in places if len(set(self.terms[place].sources)) > 1]
         product = (
             bool(products)
             and 3 * self.regression.test(np.array(products)).statistic > found.statistic
         )
-        main = terms[int(sizes.argmax())]
-        lead = main.factors[0] if isinstance(main, Product) else main
-        p_value = float(chdtrc(found.freedom, max(found.statistic - price, 0)))
-        return LinkTest(
-            p_value, found.statistic - price, found.adds, getattr(lead, "lag", 0), product
-        )
+        strongest = places[int(sizes.argmax())]
+        main, sign = self.terms[strongest], 0.0
+        if isinstance(main, Window) and len(self.wanted) == len(self.space.agents[source]) == 1:
+            sign = float(np.sign(self.regression.coefficients[strongest, 0]))
+        taps = main.factors if isinstance(main, Product) else (main,)
+        lag = min(getattr(tap, "lag", 0) for tap in taps)
+        statistic = found.statistic - price
+        p_value = float(chdtrc(found.freedom, max(statistic, 0)))
+        return LinkTest(p_value, statistic, found.adds, lag, sign, product)
 
     def without(self, terms: Iterable[Term] = (), jumps: Iterable[int] = ()) -> "Draft":
         gone = {*terms, *jumps}
@@ -157,7 +173,7 @@ class Draft:
     def lasting(self) -> Mask:
         """(jumps,): whether the levels on both sides last."""
         lengths = np.diff(list(self.jumps), prepend=0, append=len(self.space.positions))
-        return np.minimum(lengths[:-1], lengths[1:]) >= _LASTING
+        return np.minimum(lengths[:-1], lengths[1:]) >= LASTING
 
     def with_clear_jumps(self) -> "Draft":
         """Less the jumps that do not stand out from the noise around them."""
@@ -185,56 +201,30 @@ class Draft:
         return draft
 
     def grown(self, pool: dict[Term, float], newcomers: list[int]) -> "Draft":
-        """The best terms of a pool. Each of the `newcomers` gets at least one, to be tested.
-
-        The sources that it has grow first, so that a sibling cannot stand in for a coarse filter.
-        """
+        """With the best terms of a pool, and at least one from each of the `newcomers`."""
         pool = {term: price for term, price in pool.items() if term not in self.terms}
-        places = self.added | pool
-        terms, fixed = [*self.terms, *pool], len(self.table) - len(self.terms)
-        table = np.vstack(
-            [
-                self.table[len(self.terms) :],
-                self.table[: len(self.terms)],
-                self._values(list(pool)),
-                self.wanted,
-            ]
+        offered, fixed = self.added | pool, len(self.table) - len(self.added)
+        taken = np.s_[len(self.proposed) : len(self.terms)]
+        table = np.delete(self.table, taken, axis=0), self.table[taken], self._values(list(pool))
+        stepwise = Stepwise(
+            centred(np.vstack([*table, self.wanted]), self.weights), fixed, len(self.wanted)
         )
-        stepwise = Stepwise(centred(table, self.weights), len(self.wanted))
-        chosen: Mask = np.arange(fixed + len(terms)) < len(self.table)
-        prices = (
-            np.array([-np.inf] * (fixed + len(self.proposed)) + list(places.values()))
-            + self.term_price
+        chosen = stepwise.select(
+            start=np.arange(len(offered)) < len(self.added),
+            prices=np.array([*offered.values()]) + self.term_price,
+            needs=[self.sources_of(term) for term in offered],
+            sources=set(self.links),
+            newcomers=newcomers,
+            together=np.array([self._pays_only_with_others(term) for term in offered], dtype=bool),
         )
-        needs = [set[int]()] * fixed + [self.sources_of(term) for term in terms]
-        known = set(self.links)
-        for source in [None, *newcomers]:
-            known |= {source} if source is not None else set()
-            barred = np.array([not sources <= known for sources in needs])
-            if source is not None:
-                own = np.array([source in sources for sources in needs]) & ~barred
-                if own.any():
-                    chosen[
-                        np.where(own, stepwise.gains(chosen) - prices.clip(0), -np.inf).argmax()
-                    ] = True
-            else:
-                chosen = stepwise.settled(chosen, np.where(barred, np.inf, prices))
-        entered, chosen = chosen, stepwise.settled(chosen, prices)
-        # A slow source's curve pays only at two delays together, so curves also start all in.
-        curves = np.array(
-            [False] * fixed + [isinstance(t, Product) and len(t.factors) == 1 for t in terms]
-        )
-        if curves.any() and _ROWS_A_TERM * (chosen | curves).sum() < len(self.rows):
-            rival = stepwise.settled(chosen | curves, prices)
-            chosen = min(chosen, rival, key=lambda each: stepwise.cost(each, prices))
-        for source in known - {s for at in np.flatnonzero(chosen) for s in needs[at]}:
-            chosen |= entered & [sources == {source} for sources in needs]
-        added = {
-            term: places[term]
-            for term, kept in zip(terms, chosen[fixed:], strict=True)
-            if kept and term in places
-        }
+        added = dict(compress(offered.items(), chosen))
         return self if added == self.added else replace(self, added=added)
+
+    def _pays_only_with_others(self, term: Term) -> bool:
+        """A slow source acts through its changes, which takes several of its delays together."""
+        if isinstance(term, Product):
+            return len(term.factors) == 1 and len(term.factors[0].knots) > 2
+        return self.space.prepared.timescale.smooth and getattr(term, "width", 0) == 1
 
     @cached_property
     def wanted(self) -> Floats:

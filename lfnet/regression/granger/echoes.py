@@ -11,11 +11,13 @@ from scipy.sparse.csgraph import dijkstra
 from lfnet.arrays import Floats, Mask
 
 # A grandparent adds at most this share of what the parent does. A sibling adds at most its inverse
-# times what the common cause does, and little in itself.
-_LESS, _LITTLE = 2 / 3, 0.1
+# times what the common cause does, and little in itself: half as much if the delays barely match.
+_LESS, _LITTLE = 2 / 3, 0.2
 
 
-def echoes(lags: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool) -> Mask:
+def echoes(
+    lags: Floats, signs: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool
+) -> Mask:
     """All are (sources, targets). `lags` is 0 for no link, and `noisy` shows measurement noise."""
     found = np.zeros_like(noisy)
     sources = np.flatnonzero(lags[:, (lags > 0).sum(axis=0) > 1].any(axis=1))
@@ -24,17 +26,16 @@ def echoes(lags: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool)
     routes = dijkstra(csr_array(lags), indices=sources)
     for target in np.flatnonzero((lags > 0).sum(axis=0) > 1):
         parents = np.flatnonzero(lags[:, target])
-        direct, shares = lags[parents, target], adds[parents, target]
+        direct, shares, own = (table[parents, target] for table in (lags, adds, signs))
         # Entry [a, b] is the route from a through b.
         through = routes[np.ix_(sources.searchsorted(parents), parents)] + direct
-        alike = np.isfinite(through) & (direct[:, None] > direct)
-        alike &= np.abs(through - direct[:, None]) <= 1 + np.nan_to_num(through, posinf=0) // 4
-        alike |= averaged & np.isfinite(through) & ~np.eye(len(parents), dtype=bool)
+        routed = np.isfinite(through) & ~np.eye(len(parents), dtype=bool)
+        miss = np.abs(through - direct[:, None]) / (1 + np.where(routed, through, 0) // 4)
+        coherent = signs[np.ix_(parents, parents)] * np.outer(own, own) >= 0
+        alike = routed & (averaged | ((direct[:, None] > direct) & (miss <= 1) & coherent))
         smaller = shares[:, None] < _LESS * shares
-        found[parents, target] = (alike & smaller & (averaged | noisy[parents, target])).any(axis=1)
-        found[parents, target] |= (
-            (alike & ~smaller).any(axis=0) & (shares < _LITTLE) & ~close[parents, target]
-        )
-        if averaged:
-            found[parents, target] |= (alike & smaller.T).any(axis=0)
+        grandparent = alike & smaller & (averaged | noisy[parents, target])
+        sibling = alike & ~smaller & (shares < _LITTLE / (1 + miss.clip(max=1)))
+        sibling = (sibling & ~close[parents, target]) | (alike & smaller.T & averaged)
+        found[parents, target] = grandparent.any(axis=1) | sibling.any(axis=0)
     return found

@@ -17,7 +17,7 @@ from lfnet.series.series import Series
 
 # A link is weak if it explains less than this share of what the other terms leave, and less than
 # this fraction of what the best-supported link does.
-SMALL_SHARE, _OF_THE_BEST = 0.03, 1 / 3
+SMALL_SHARE, _OF_THE_BEST = 0.03, 0.2
 
 
 @dataclass(frozen=True, eq=False)

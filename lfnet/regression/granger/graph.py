@@ -19,6 +19,8 @@ from lfnet.regression.terms import Term
 from lfnet.regression.whitening import tamed
 
 _MOST_ROUNDS, _NEWCOMERS = 8, 3
+# The searches compare all sources up to about this delay.
+_SEARCHED = 8
 # The screen understates what an exact test finds, so it proposes at this multiple of the cutoff.
 _LENIENCE = 3
 # A link's direction is in doubt if the pair's residuals correlate within a sample: significantly,
@@ -68,6 +70,7 @@ class Graph:
         self._hints: dict[int, Hints] = {}
         self._entered: dict[int, set[int]] = {agent: set() for agent in drafts}
         self._tried: dict[int, set[Term]] = {agent: set() for agent in drafts}
+        self._routes: set[tuple[int, int, int]] = set()
 
     def after(self, earlier: "Graph") -> Self:
         """Count an earlier graph's tests among these."""
@@ -86,6 +89,7 @@ class Graph:
                 break
         while self._pruned_any(self._cutoff()):
             pass
+        self.drafts = {agent: draft.with_clear_jumps() for agent, draft in self.drafts.items()}
         self.predictive = self.p_values.copy()
         self._test_directions(sceptical)
         return self
@@ -102,6 +106,7 @@ class Graph:
         curved = self._of_links("product") > 0
         found = echoes(
             self._of_links("lag") * (passed & ~curved),
+            self._of_links("sign"),
             self.adds,
             self._together > _SHARED,
             self._together > self._of_links("statistic"),
@@ -150,7 +155,9 @@ class Graph:
             (p_values <= _LENIENCE * cutoff) & self.allowed[:, agent] & ~self._tested[:, agent]
         )
         fresh = hopeful[np.argsort(p_values[hopeful])][:_NEWCOMERS].tolist()
-        pool = self._hints[agent].pool(fresh, self._settled) if grow else {}
+        causes = self._common_causes(before)
+        fresh += [cause for cause in causes if cause not in (*fresh, *before.links)]
+        pool = self._hints[agent].pool(fresh, causes, self._settled) if grow else {}
         if pool and (fresh or pool.keys() - self._tried[agent]):
             self._tried[agent] |= pool.keys()
             self._tested[fresh, agent] = True
@@ -158,6 +165,21 @@ class Graph:
             self.drafts[agent] = before.grown(pool, fresh).with_clear_curves().with_clear_jumps()
         self._prune(agent, cutoff)
         return self.drafts[agent] is not before
+
+    def _common_causes(self, draft: Draft) -> dict[int, int]:
+        """The drivers of an equation's sources, each with the delay at which it would act here.
+
+        A sibling hides its driver from the screen, if the search has not compared them.
+        """
+        causes, agent = {}, draft.agent
+        for source in draft.links.keys() & self.drafts.keys():
+            for cause, test in self.drafts[source].tests.items():
+                lag = test.lag + draft.tests[source].lag
+                untried = (cause, source, agent) not in self._routes
+                if untried and self.allowed[cause, agent] and _SEARCHED < lag <= self.space.longest:
+                    causes[cause] = lag
+                    self._routes.add((cause, source, agent))
+        return causes
 
     def _prune(self, agent: int, cutoff: float) -> bool:
         """Drop the links that fail, the weakest first, and say whether any did."""

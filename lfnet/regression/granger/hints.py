@@ -91,10 +91,12 @@ class Hints:
                 )
         return -np.expm1(-chances * space.prepared.signals.widths * len(self.draft.errors))
 
-    def pool(self, newcomers: list[int], settled: int) -> dict[Term, float]:
+    def pool(
+        self, newcomers: list[int], expected: dict[int, int], settled: int
+    ) -> dict[Term, float]:
         """Terms for these new sources, and for the present ones that promise to grow.
 
-        A search has settled its own links up to the delay `settled`.
+        Some have an `expected` delay. A search has settled its own links up to the delay `settled`.
         """
         draft = self.draft
         pool: dict[Term, float] = {}
@@ -105,15 +107,16 @@ class Hints:
             columns = draft.space.agents[source]
             # A search has chosen its links' delays, and among many links some always seem longer.
             surcharge = naming_price(len(evidence)) * (source in searched)
-            if source in newcomers or evidence[columns].max() > bar + surcharge:
+            if source in (*newcomers, *expected) or evidence[columns].max() > bar + surcharge:
                 for column in columns:
-                    pool |= {term: price + surcharge for term, price in self._terms(column).items()}
+                    terms = self._terms(column, expected.get(source, 1))
+                    pool |= {term: price + surcharge for term, price in terms.items()}
+        for column, lag in draft.curves:
+            pool |= dict.fromkeys(self.screens.curves.steps(column, lag), CURVE_PRICE)
+        present = {*draft.links, *newcomers}
         for term, (statistic, price) in self.products.items():
             sources = draft.sources_of(term)
-            if sources <= {
-                *draft.links,
-                *newcomers,
-            } and statistic - price > bar * sources.isdisjoint(newcomers):
+            if sources <= present and statistic - price > bar * sources.isdisjoint(newcomers):
                 pool[term] = max(price, _FAINT_PRODUCT * len(draft.rows))
         return {
             term: price
@@ -125,30 +128,25 @@ class Hints:
             )
         }
 
-    def _terms(self, column: int) -> dict[Term, float]:
+    def _terms(self, column: int, expected: int) -> dict[Term, float]:
         """A column's short delays, those near its hints, windows, and curves if one is hinted."""
         draft, space, hinted = self.draft, self.draft.space, int(self.linear.lags[column])
         longest = space.reach if space.owners[column] == draft.agent else space.longest
-        centres = [
-            1,
-            hinted,
-            *(t.lag for t in draft.terms if isinstance(t, Window) and t.source == column),
-        ]
+        centres = [1, hinted, expected]
+        centres += [t.lag for t in draft.terms if isinstance(t, Window) and t.source == column]
         pool: dict[Term, float] = {}
         if self.curved and self.curved.evidence[column] > 0:
             centres.append(lag := int(self.curved.lags[column]))
             for near in range(max(lag - 1, 1), min(lag + 1, longest) + 1):
-                pool |= dict.fromkeys(
-                    self.screens.curves.terms(column, near), float(lag_price(near)) + CURVE_PRICE
-                )
+                price = float(lag_price(near)) + CURVE_PRICE
+                pool |= dict.fromkeys(self.screens.curves.terms(column, near), price)
         windows = [Window(column, lag, width) for lag, width in WINDOWS]
-        windows += [
-            Window(column, lag + step) for lag in centres for step in range(-_NEARBY, _NEARBY + 1)
-        ]
-        windows.append(Window(column, hinted - hinted // 8, 2 * (hinted // 8) + 1))
-        return pool | {
-            w: float(lag_price(w.lag)) for w in windows if w.lag > 0 and w.reach <= longest
-        }
+        steps = range(-_NEARBY, _NEARBY + 1)
+        windows += [Window(column, lag + step) for lag in centres for step in steps]
+        windows += [Window(column, c - c // 8, 2 * (c // 8) + 1) for c in (hinted, expected)]
+        windows = [window for window in windows if window.lag > 0 and window.reach <= longest]
+        prices = lag_price(np.array([window.lag for window in windows], np.intp))
+        return pool | dict(zip(windows, prices.tolist(), strict=True))
 
 
 def _chance(statistics: Floats, prices: Floats) -> Floats:

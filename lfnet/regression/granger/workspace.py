@@ -71,6 +71,11 @@ class Workspace:
         """The sampled series with its cycles and trends, of which curves are functions."""
         return bridged(self.prepared.sampled)
 
+    def surcharge(self, target: int, source: int) -> float:
+        """Of a link between two signals that both wander."""
+        surcharges = self.prepared.signals.surcharges
+        return float(min(surcharges[target], surcharges[source]))
+
     def values(self, term: Term) -> Floats:
         """(rows,), with the mean in place of what lies before a segment's start."""
         if isinstance(term, Window):

@@ -9,7 +9,7 @@ from lfnet.errors import InputError
 from lfnet.experiments.study import DomainSettings, Generator, Sample
 from lfnet.series.series import Series
 
-# The time that the ring is given to reach its attractor, and the integrator's step at a forcing of 1.
+# The time given to the ring to reach its attractor, and the integrator's step at a forcing of 1.
 _WARM_UP, _STEP = 5.0, 0.2
 
 
