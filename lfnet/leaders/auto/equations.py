@@ -28,14 +28,10 @@ def first_draft(roles: Roles, space: Workspace, agent: int) -> Draft:
 def constrained_taps(roles: Roles, draft: Draft) -> dict[Term, float]:
     """The links' coefficients within the search's domain, in the data's units."""
     space, signals = draft.space, draft.space.prepared.signals
-    table = np.array([space.values(term) for term in (*draft.terms, Window(draft.agent, 0))])[
-        :, draft.rows
-    ]
+    table = space.values([*draft.terms, Window(draft.agent, 0)], draft.rows)
     table -= table.mean(axis=1, keepdims=True) * signals.centred
-    gram = table @ table.T / len(draft.rows)
-    scaled = roles.search.criterion.coefficients(gram, np.array(list(draft.links)), draft.agent)[
-        :, 0
-    ]
+    gram, sources = table @ table.T / len(draft.rows), np.array(list(draft.links))
+    scaled = roles.search.criterion.coefficients(gram, sources, draft.agent)[:, 0]
     return {
         term: float(value * signals.spreads[draft.agent] / signals.spreads[term.sources[0]])
         for term, value in zip(draft.terms, scaled, strict=True)

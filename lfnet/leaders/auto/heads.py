@@ -59,9 +59,7 @@ def tested_leaders(
     drafts = {}
     for agent, draft in survey.drafts.items():
         if led[:, agent].any():
-            for source in set(draft.links) - set(leaders):
-                draft = draft.unlinked(source) if source in draft.links else draft
-            drafts[agent] = draft
+            drafts[agent] = draft.unlinked(draft.links.keys() - leaders)
     graph = (
         Graph(screens, drafts, led, found & False, found, options.fdr)
         .after(survey)

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from lfnet.arrays import Floats
 from lfnet.regression.granger.draft import Draft
 from lfnet.regression.granger.regression import Regression
-from lfnet.regression.terms import Product, Term, Window
+from lfnet.regression.terms import Product, Term, Window, reach_of
 
 _BLOCKS, _DENSE = 100, 6
 _DECISIVE = 5.0
@@ -26,7 +26,7 @@ def direction_p_value(draft: Draft, source: int) -> float:
     """
     space, test, columns = draft.space, draft.tests[source], draft.space.agents[source]
     link = [draft.terms[place] for place in draft.links[source]]
-    lags = range(1, min(max(term.reach for term in link) + 1, _DENSE, space.reach) + 1)
+    lags = range(1, min(reach_of(link) + 1, _DENSE, space.reach) + 1)
     link = list(dict.fromkeys([*link, *(Window(c, lag) for c in columns for lag in lags)]))
     rest = [term for term in draft.terms if term not in link and isinstance(term, Window)]
     own = [term for term in rest if not draft.sources_of(term)]
@@ -45,23 +45,19 @@ def _ratios(
 ) -> list[tuple[float, Floats]]:
     """Forwards and backwards: the link's likelihood ratio, and each row's part in it."""
     space, terms = draft.space, [*link, *given]
-    reach, positions = max(term.reach for term in terms), space.positions
+    reach, positions = reach_of(terms), space.positions
     ahead = np.append(positions, np.zeros(reach, np.intp))[draft.rows + reach]
     kept = (ahead == positions[draft.rows] + reach) & (positions[draft.rows] >= reach)
-    rows, values, fixed = (
-        draft.rows[kept],
-        [*map(space.values, terms)],
-        draft.table[len(draft.terms) :, kept],
-    )
+    rows, fixed = draft.rows[kept], draft.table[len(draft.terms) :].compress(kept, axis=1)
+    values, wanted = space.values(terms, np.arange(len(positions))), draft.wanted[:, kept]
     ratios: list[tuple[float, Floats]] = []
     for turned in (0, 1):
         ratio, parts = 0.0, np.zeros(len(positions))
         if len(rows) > 2 * (len(terms) + len(fixed)):
-            lagged = (
-                each.take(rows + turned * _turn(term), mode="wrap")
-                for each, term in zip(values, terms, strict=True)
-            )
-            regression = Regression(np.vstack([*lagged, fixed]), draft.wanted[:, kept])
+            table = np.empty((len(terms), len(rows)))
+            for row, each, term in zip(table, values, terms, strict=True):
+                each.take(rows + turned * _turn(term), out=row, mode="wrap")
+            regression = Regression(np.vstack([table, fixed]), wanted)
             ratio, parts[rows] = regression.likelihood_ratio(np.arange(len(link)))
         ratios.append((ratio, parts))
     return ratios

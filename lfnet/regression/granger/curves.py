@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints
+from lfnet.arrays import Floats, Ints, Mask
 from lfnet.regression import bic
 from lfnet.regression.cross_correlation import Peaks, Scan
 from lfnet.regression.granger.workspace import Workspace
@@ -102,76 +102,60 @@ class ProductScreen:
     def likeliest(
         self, errors: Floats, terms: list[Term], limits: Ints
     ) -> dict[Product, tuple[float, float]]:
-        """For one column's residuals, the best products, each with its statistic and its price.
+        """For one column's residuals, the products that pay, each with its statistic and its price.
 
         `limits` (columns,) are the longest delays allowed.
         """
         sources, lags, table, squares = self._lagged
-        usable, sizes = lags <= limits[sources], np.abs(errors).astype(np.float32)
-        spreading = np.argsort(
-            np.where(
-                usable,
-                lags - np.tanh(self._sizes @ (sizes - sizes.mean()) / len(sizes) ** 0.5 / 4),
-                np.inf,
-            )
-        )
-        partners: list[tuple[int, ...]] = [
-            (at,) for at in spreading[: min(_MOST_PARTNERS, usable.sum())].tolist()
-        ]
+        usable, errors = lags <= limits[sources], errors.astype(np.float32)
+        if not (partners := self._partners(errors, terms, usable)):
+            return {}
+        # The table's last row holds ones, which pad a partner of one factor.
+        first, second = np.array([(*each, -1)[:2] for each in partners]).T
+        sides = table[first] * table[second]
+        sides -= sides.mean(axis=1, keepdims=True)
+        sums = (sides * errors) @ table[:-1].T
+        np.square(sides, out=sides)
+        classical, sandwich = sides @ squares.T * errors.var(), sides * errors**2 @ squares.T
+        found = np.square(sums) / np.maximum(sandwich, classical + 1e-6)
+        places = np.append(_LATER * (lags - 1), -_LATER / 2)
+        prices = (places[first] + places[second] + _LATER / 2)[:, None] + places[:-1]
+        prices += bic.naming_price(found.size / 4)
+        partner, last = np.nonzero((found > prices) & usable)
+        hints = {}
+        for at in np.argsort((prices - found)[partner, last])[:_MOST_PRODUCTS].tolist():
+            factors, place = sorted((*partners[partner[at]], last[at])), (partner[at], last[at])
+            lines = (self.curves.line(int(sources[k]), int(lags[k])) for k in factors)
+            hints[Product((*lines,))] = float(found[place]), float(prices[place])
+        return hints
+
+    def _partners(self, errors: Floats, terms: list[Term], usable: Mask) -> list[tuple[int, ...]]:
+        """Each is one or two rows of the lagged table."""
+        sizes, lags = np.abs(errors), self._lagged[1]
+        spreading = np.tanh(self._sizes @ (sizes - sizes.mean()) / len(sizes) ** 0.5 / 4)
+        likeliest = np.flatnonzero(usable)[np.argsort((lags - spreading)[usable])[:_MOST_PARTNERS]]
+        partners: list[tuple[int, ...]] = [(at,) for at in likeliest.tolist()]
         for term in (term for term in terms if isinstance(term, Product | Window)):
             taps = term.factors if isinstance(term, Product) else (term,)
             if (
                 len(taps) < _MOST_FACTORS
                 and term.reach <= _PRODUCT_LAGS
-                and all(tap.lag for tap in taps)
+                and all(t.lag for t in taps)
             ):
-                factors = tuple((tap.lag - 1) * len(limits) + tap.source for tap in taps)
+                factors = tuple((t.lag - 1) * len(self.space.table) + t.source for t in taps)
                 squared = isinstance(term, Product) and len(taps) == 1
                 partners.insert(0, factors * (1 + squared))
-        partners = list(dict.fromkeys(partners))[: 2 * _MOST_PARTNERS]
-        if not partners:
-            return {}
-        sides = np.array([table[list(each)].prod(axis=0) for each in partners])
-        sides -= sides.mean(axis=1, keepdims=True)
-        scaled = sides * errors.astype(np.float32)
-        classical = np.square(sides) @ squares.T * errors.var()
-        found = np.square(scaled @ table.T) / np.maximum(
-            np.square(scaled) @ squares.T, classical + 1e-6
-        )
-        places = _LATER * (lags - 1)
-        prices = bic.naming_price(found.size / 4) + places
-        prices = (
-            prices
-            + np.array(
-                [places[list(each)].sum() + _LATER * (len(each) - 1) / 2 for each in partners]
-            )[:, None]
-        )
-        hints = {}
-        for place in np.argsort(np.where(usable, prices - found, np.inf), axis=None)[
-            :_MOST_PRODUCTS
-        ]:
-            partner, at = divmod(int(place), len(table))
-            if usable[at]:
-                lines = (
-                    self.curves.line(int(sources[k]), int(lags[k]))
-                    for k in sorted((*partners[partner], at))
-                )
-                hints[Product((*lines,))] = float(found[partner, at]), float(prices[partner, at])
-        return hints
+        return list(dict.fromkeys(partners))[: 2 * _MOST_PARTNERS]
 
     @cached_property
     def _lagged(self) -> tuple[Ints, Ints, Floats, Floats]:
         space = self.space
         levels = tamed(space.table * ~space.empty).astype(np.float32)
-        table = np.concatenate(
-            [
-                np.roll(levels, lag, axis=1) * (space.positions >= lag)
-                for lag in range(1, _PRODUCT_LAGS + 1)
-            ]
-        )
+        delays = range(1, _PRODUCT_LAGS + 1)
+        table = np.vstack([np.roll(levels, k, axis=1) * (space.positions >= k) for k in delays])
         lags, sources = np.divmod(np.arange(len(table)), len(levels))
-        return sources, lags + 1, table, np.square(table)
+        return sources, lags + 1, np.vstack([table, np.ones_like(table[:1])]), np.square(table)
 
     @cached_property
     def _sizes(self) -> Floats:
-        return np.abs(self._lagged[2])
+        return np.abs(self._lagged[2][:-1])

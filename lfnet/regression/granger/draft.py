@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from math import copysign, hypot
 
 import numpy as np
 from scipy.special import chdtrc
 
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.regression.bic import lag_price
-from lfnet.regression.conditioning.trends import trend_terms
 from lfnet.regression.granger.regression import Regression, centred, variance_weights
 from lfnet.regression.granger.stepwise import Stepwise
 from lfnet.regression.granger.workspace import Workspace
-from lfnet.regression.terms import Product, Term, Window
+from lfnet.regression.terms import Product, Term, Window, reach_of
 
 # A long recording makes the faintest term significant, so each must also gain this much a row.
 _FAINT = 0.004
@@ -76,12 +76,8 @@ class Draft:
     @cached_property
     def trend(self) -> list[Term]:
         """Of the highest degree that any of its columns has."""
-        columns = [
-            *self.space.agents[self.agent],
-            *(c for term in self.terms for c in term.sources),
-        ]
-        prepared = self.space.prepared
-        return [*trend_terms(prepared.deviations, int(prepared.trends.degrees[columns].max()))]
+        degrees = self.space.degrees
+        return self.space.trend(max(degrees[agent] for agent in (self.agent, *self.links)))
 
     @cached_property
     def rows(self) -> Ints:
@@ -90,7 +86,7 @@ class Draft:
         measured = ~space.empty[space.agents[self.agent]].any(axis=0)
         needed = _ROWS_A_TERM * (len(self.terms) + 1)
         complete = measured & space.known(self.terms)
-        usable = space.positions >= max((term.reach for term in self.proposed), default=0)
+        usable = space.positions >= reach_of(self.proposed)
         if complete.sum() >= min(max(needed, measured.sum() / 2), usable.sum()):
             return np.flatnonzero(complete)
         return np.flatnonzero(measured & usable if (measured & usable).sum() >= needed else usable)
@@ -114,7 +110,25 @@ class Draft:
 
     @cached_property
     def tests(self) -> dict[int, LinkTest]:
-        return {source: self._test(source) for source in self.links}
+        links, terms = self.links, self.terms
+        if not links:
+            return {}
+        products = {s: [at for at in links[s] if len(set(terms[at].sources)) > 1] for s in links}
+        products = {source: places for source, places in products.items() if places}
+        groups, measured = [*links.values(), *products.values()], None
+        if not self.space.known(terms)[self.rows].all():
+            known = [self.space.known([terms[at] for at in group]) for group in groups]
+            measured = np.array(known)[:, self.rows]
+        trusted = [self.trusted and group[0] < len(self.proposed) for group in groups]
+        found = self.regression.test(groups, measured, np.array(trusted))
+        of_products = dict(zip(products, found.statistics[len(links) :], strict=True))
+        tests = {}
+        for source, statistic, freedom, adds in zip(links, *map(list, found), strict=False):
+            product = source in products and bool(3 * of_products[source] > statistic)
+            statistic -= self._price(source)
+            p_value = float(chdtrc(freedom, max(statistic, 0)))
+            tests[source] = LinkTest(p_value, statistic, adds, *self._strongest(source), product)
+        return tests
 
     @property
     def term_price(self) -> float:
@@ -123,34 +137,23 @@ class Draft:
     def sources_of(self, term: Term) -> set[int]:
         return {self.space.owners[column] for column in term.sources} - {self.agent}
 
-    def _test(self, source: int) -> LinkTest:
-        places = self.links[source]
-        terms = [self.terms[place] for place in places]
-        measured = self.space.known(terms)[self.rows]
+    def _price(self, source: int) -> float:
+        """Of choosing a link's terms."""
+        terms = [self.terms[place] for place in self.links[source]]
         searched = [term.reach for term in terms if term not in self.added]
-        found = self.regression.test(
-            np.array(places),
-            None if measured.all() else measured,
-            trusted=self.trusted and bool(searched),
-        )
         price = sum(self.added.get(term, 0.0) for term in terms)
         price += float(lag_price(max(searched))) if searched else 0.0
-        price += self.space.surcharge(self.agent, source)
-        sizes = np.square(self.regression.coefficients[places]).sum(axis=1)
-        products = [place for place in places if len(set(self.terms[place].sources)) > 1]
-        product = (
-            bool(products)
-            and 3 * self.regression.test(np.array(products)).statistic > found.statistic
-        )
-        strongest = places[int(sizes.argmax())]
-        main, sign = self.terms[strongest], 0.0
-        if isinstance(main, Window) and len(self.wanted) == len(self.space.agents[source]) == 1:
-            sign = float(np.sign(self.regression.coefficients[strongest, 0]))
-        taps = main.factors if isinstance(main, Product) else (main,)
-        lag = min(getattr(tap, "lag", 0) for tap in taps)
-        statistic = found.statistic - price
-        p_value = float(chdtrc(found.freedom, max(statistic, 0)))
-        return LinkTest(p_value, statistic, found.adds, lag, sign, product)
+        return price + self.space.surcharge(self.agent, source)
+
+    def _strongest(self, source: int) -> tuple[int, float]:
+        """The delay and the sign of a link's strongest term."""
+        places = self.links[source]
+        coefficients = self.regression.coefficients[places].tolist()
+        weights, place = max(zip(coefficients, places, strict=True), key=lambda it: hypot(*it[0]))
+        if isinstance(term := self.terms[place], Window):
+            alone = len(weights) == len(self.space.agents[source]) == 1
+            return term.lag, copysign(alone, weights[0])
+        return min(factor.lag for factor in getattr(term, "factors", ())), 0.0
 
     def without(self, terms: Iterable[Term] = (), jumps: Iterable[int] = ()) -> "Draft":
         gone = {*terms, *jumps}
@@ -161,8 +164,9 @@ class Draft:
             jumps={row: price for row, price in self.jumps.items() if row not in gone},
         )
 
-    def unlinked(self, source: int) -> "Draft":
-        return self.without(self.terms[place] for place in self.links[source])
+    def unlinked(self, sources: Iterable[int]) -> "Draft":
+        gone = [self.terms[place] for source in sources for place in self.links[source]]
+        return self.without(gone) if gone else self
 
     def jump_statistics(self) -> Floats:
         """In a sluggish signal a jump shows in one row, which must then dwarf all the noise."""
@@ -205,10 +209,9 @@ class Draft:
         pool = {term: price for term, price in pool.items() if term not in self.terms}
         offered, fixed = self.added | pool, len(self.table) - len(self.added)
         taken = np.s_[len(self.proposed) : len(self.terms)]
-        table = np.delete(self.table, taken, axis=0), self.table[taken], self._values(list(pool))
-        stepwise = Stepwise(
-            centred(np.vstack([*table, self.wanted]), self.weights), fixed, len(self.wanted)
-        )
+        table = [np.delete(self.table, taken, axis=0), self.table[taken]]
+        table += [self.space.values([*pool], self.rows), self.wanted]
+        stepwise = Stepwise(centred(np.vstack(table), self.weights), fixed, len(self.wanted))
         chosen = stepwise.select(
             start=np.arange(len(offered)) < len(self.added),
             prices=np.array([*offered.values()]) + self.term_price,
@@ -233,16 +236,13 @@ class Draft:
     @cached_property
     def table(self) -> Floats:
         """(regressors, rows): the terms, the trend and a step for each jump."""
+        table = self.space.values([*self.terms, *self.trend], self.rows)
+        if not self.jumps:
+            return table
         steps = np.arange(len(self.space.positions)) >= np.array(list(self.jumps))[:, None]
         levels = self.space.prepared.baseline.removed(steps.astype(float))
-        return np.vstack([self._values([*self.terms, *self.trend]), levels[:, self.rows]])
+        return np.vstack([table, levels.take(self.rows, axis=1)])
 
     @cached_property
     def plain(self) -> Regression:
         return Regression(self.table, self.wanted)
-
-    def _values(self, terms: list[Term]) -> Floats:
-        table = np.empty((len(terms), len(self.rows)))
-        for row, term in zip(table, terms, strict=True):
-            self.space.values(term).take(self.rows, out=row)
-        return table

@@ -129,9 +129,10 @@ class Graph:
 
     def unlink(self, gone: Mask) -> None:
         """Take links out of the equations. Their tests stay as they are."""
-        for source, agent in np.argwhere(gone & self.linked).tolist():
-            if source in self.drafts[agent].links:
-                self.drafts[agent] = self.drafts[agent].unlinked(source)
+        for agent in np.flatnonzero((gone := gone & self.linked).any(axis=0)).tolist():
+            self.drafts[agent] = self.drafts[agent].unlinked(
+                np.flatnonzero(gone[:, agent]).tolist()
+            )
 
     def _cutoff(self, more: int = 1) -> float:
         """The p-value under which a pair is a discovery, if there were `more` of them."""
@@ -186,16 +187,15 @@ class Graph:
         before = draft = self.drafts[agent]
         while True:
             self._record(agent)
-            failed = [
-                s
-                for s in draft.links
-                if self.p_values[s, agent] > cutoff and not self.required[s, agent]
-            ]
+            tests, required = draft.tests, self.required[:, agent]
+            failed = [s for s in draft.links if tests[s].p_value > cutoff and not required[s]]
             if not failed:
                 return draft is not before
-            weakest = min(failed, key=lambda source: draft.tests[source].statistic)
+            # Two links may hide each other, so only the weaker half go at once.
+            failed.sort(key=lambda source: tests[source].statistic)
+            weakest = failed[: max(len(failed) // 2, 1)]
             # A search's dense filter can fail where a few chosen terms would pass.
-            self._tested[weakest, agent] = weakest in self._entered[agent]
+            self._tested[weakest, agent] = [source in self._entered[agent] for source in weakest]
             draft = self.drafts[agent] = draft.unlinked(weakest)
 
     def _pruned_any(self, cutoff: float) -> bool:

@@ -85,10 +85,8 @@ class Hints:
         chances = np.full(len(space.agents), np.inf)
         np.minimum.at(chances, space.owners, _chance(best.statistics, best.prices))
         for term, (statistic, price) in self.products.items():
-            for source in self.draft.sources_of(term):
-                chances[source] = min(
-                    chances[source], _chance(np.array(statistic), np.array(price)).item()
-                )
+            sources = list(self.draft.sources_of(term))
+            chances[sources] = chances[sources].clip(max=_chance(statistic, price))
         return -np.expm1(-chances * space.prepared.signals.widths * len(self.draft.errors))
 
     def pool(
@@ -149,6 +147,6 @@ class Hints:
         return pool | dict(zip(windows, prices.tolist(), strict=True))
 
 
-def _chance(statistics: Floats, prices: Floats) -> Floats:
+def _chance(statistics: Floats | float, prices: Floats | float) -> Floats:
     """Bonferroni's bound, for a chi-square on one degree of freedom whose place cost `prices`."""
-    return erfc(np.sqrt(statistics.astype(float) / 2)) * np.exp(prices / 2)
+    return erfc(np.sqrt(statistics / 2, dtype=float)) * np.exp(prices / 2)

@@ -31,7 +31,7 @@ class LinearScreen:
             found = np.square(errors.astype(np.float32) @ table.T) / np.maximum(
                 sandwich, classical + 1e-6
             )
-            peaks = peaks.or_better(Peaks(found, _WINDOW_PRICE, np.array(window.lag)))
+            peaks = peaks.or_better(Peaks(found, _WINDOW_PRICE, np.array(window.lag, np.int32)))
         return peaks
 
     @cached_property

@@ -1,7 +1,7 @@
 """One target's regression, and tests of its terms that heavy tails and bursts do not fool."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -20,35 +20,33 @@ _BLOCKS, _MANY_VALUES, _TOWERING = 100, 8, 1.5
 _SPAN, _QUIETEST, _WORTH_WEIGHTING = 21, 0.1, 0.1
 
 
-@dataclass(frozen=True)
-class TermTest:
-    """statistic: a chi-square on `freedom` degrees, if the terms have no effect.
+class GroupTests(NamedTuple):
+    """Each is (groups,). statistics: chi-squares on `freedoms`, if the terms have no effect.
 
     adds: the share of what the other terms leave that these explain.
     """
 
-    statistic: float
-    freedom: int
-    adds: float
+    statistics: Floats
+    freedoms: Ints
+    adds: Floats
 
 
 class Regression:
     """Least squares of `wanted` (columns, rows) on a (terms, rows) table and a constant."""
 
     def __init__(self, table: Floats, wanted: Floats, weights: Floats | None = None) -> None:
-        self.table, self._rows = centred(table, weights), wanted.shape[1]
-        wanted = centred(wanted, weights)
+        both = centred(np.concatenate([table, wanted]), weights)
+        self.table, wanted, self._rows = both[: len(table)], both[len(table) :], both.shape[1]
         # An estimate of a variance may exceed the truth by this factor, by chance alone.
         self._chance = 1 + 3 / self._rows**0.5
         self.freedom = max(self._rows - len(table) - 1, 1)
-        self._inverse = np.linalg.inv(
-            self.table @ self.table.T + RIDGE * self._rows * np.eye(len(table))
-        )
-        self._dual = self._inverse @ self.table
-        coefficients = self._dual @ wanted.T
+        products = self.table @ both.T
+        self._inverse = np.linalg.inv(_ridged(products[:, : len(table)], RIDGE * self._rows))
+        coefficients = self._inverse @ products[:, len(table) :]
         self.residuals = wanted - coefficients.T @ self.table
-        left = self.residuals @ self.residuals.T + NOISE_FLOOR * self._rows * np.eye(len(wanted))
-        whitener = np.linalg.inv(np.linalg.cholesky(left / self.freedom))
+        left = _ridged(self.residuals @ self.residuals.T, NOISE_FLOOR * self._rows)
+        spread = left / self.freedom
+        whitener = spread**-0.5 if len(left) == 1 else np.linalg.inv(np.linalg.cholesky(spread))
         # An exact fit to many different values is no coincidence, however few rows it rests on.
         self._exact = (
             left.trace() < 1e2 * NOISE_FLOOR * self._rows
@@ -56,34 +54,43 @@ class Regression:
         )
         self._errors, self.coefficients = whitener @ self.residuals, coefficients @ whitener.T
 
-    def test(self, terms: Ints, measured: Mask | None = None, *, trusted: bool = False) -> TermTest:
-        """A Wald test of some terms, as a likelihood ratio, with a sandwich (HC3 and HAC) variance.
+    def test(self, groups: list[list[int]], measured: Mask | None, trusted: Mask) -> GroupTests:
+        """Wald tests of groups of terms, as likelihood ratios, with sandwich variances.
 
-        The regressors are winsorised, and count only on the `measured` rows.
+        Those are HC3 and HAC. The regressors are winsorised, and count only on their group's
+        `measured` (groups, rows). A `trusted` group keeps its classical statistic.
         """
-        own = np.linalg.solve(self._inverse[terms[:, None], terms], self._dual[terms])
-        effect = self.coefficients[terms].T @ own
-        explained = float(np.square(effect).sum()) / len(effect)
-        adds = explained / (explained + self.freedom)
-        if trusted or self._exact:
-            return TermTest(
-                -self.freedom * len(effect) * np.log1p(-adds), len(terms) * len(effect), adds
-            )
-        probes = winsorised(own) if measured is None else winsorised(own) * measured
-        probes = probes - probes.mean(axis=1, keepdims=True)
-        probes += (probes @ own.T) @ self._dual[terms] - (probes @ self._dual.T) @ self.table
-        sums = probes @ (self._errors + effect).T
-        weights = np.linalg.solve(probes @ probes.T + RIDGE * self._rows * np.eye(len(terms)), sums)
-        wald = float((weights * sums).sum())
-        scores = ((weights.T @ probes) * self._left_out).sum(axis=0)
-        spectral = _shared_spectrum(weights.T @ probes, self._errors) / self._chance
-        wald /= max(float(self._inflation(scores[None], np.array([wald]))[0]), spectral)
-        statistic = float(bic.gain(self.freedom, np.array(wald), self.freedom))
-        return TermTest(statistic, sums.size, adds)
+        terms, sizes = np.concatenate(groups), np.array([len(group) for group in groups])
+        owners, starts = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes) - sizes
+        blocks, width = owners[:, None] == owners, len(self._errors)
+        coefficients, dual = self.coefficients[terms], self._dual[terms]
+        # The products of each group's terms, given all the other terms.
+        partial = np.linalg.inv(self._inverse[terms[:, None], terms] * blocks)
+        explained = np.add.reduceat((coefficients * (partial @ coefficients)).sum(axis=1), starts)
+        adds = explained.clip(0) / (explained.clip(0) + width * self.freedom)
+        classical = -self.freedom * width * np.log1p(-adds)
+        if self._exact or trusted.all():
+            return GroupTests(classical, sizes * width, adds)
+        own = partial @ dual
+        probes = winsorised(own) if measured is None else winsorised(own) * measured[owners]
+        probes -= probes.mean(axis=1, keepdims=True)
+        overlaps, spanned = probes @ own.T * blocks, probes @ self._dual.T
+        probes += overlaps @ dual - spanned @ self.table
+        sums = probes @ self._errors.T + overlaps @ coefficients
+        weights = np.linalg.solve(_ridged(probes @ probes.T * blocks, RIDGE * self._rows), sums)
+        walds = np.add.reduceat((weights * sums).sum(axis=1), starts)
+        combined = (weights.T[:, None] * blocks[starts]) @ probes
+        scores = (combined * self._left_out[:, None]).sum(axis=0)
+        spectral = _shared_spectrum(combined, self._errors) / self._chance
+        walds = walds / np.maximum(self._inflation(scores, walds), spectral)
+        robust = bic.gain(self.freedom, walds, self.freedom)
+        return GroupTests(np.where(trusted, classical, robust), sizes * width, adds)
 
     def likelihood_ratio(self, terms: Ints) -> tuple[float, Floats]:
         """The plain statistic of some terms, and each row's centred part in it."""
-        own = np.linalg.solve(self._inverse[terms[:, None], terms], self._dual[terms])
+        own = (
+            np.linalg.solve(self._inverse[terms[:, None], terms], self._inverse[terms]) @ self.table
+        )
         full, null = np.square([self._errors, self._errors + self.coefficients[terms].T @ own])
         sizes = [each.mean(axis=1, keepdims=True) + NOISE_FLOOR for each in (full, null)]
         ratio = self._rows * np.log(sizes[1] / sizes[0]).sum()
@@ -105,6 +112,11 @@ class Regression:
         """(terms,): whether each one's coefficient is far above even the largest residual."""
         sizes = np.linalg.norm(self.coefficients[terms], axis=1)
         return sizes > _TOWERING * np.linalg.norm(self._errors, axis=0).max()
+
+    @cached_property
+    def _dual(self) -> Floats:
+        """(terms, rows): what each row contributes to each coefficient."""
+        return self._inverse @ self.table
 
     @cached_property
     def _left_out(self) -> Floats:
@@ -130,11 +142,24 @@ def _bearing_rows(table: Floats) -> Floats:
     return np.square(squares.sum(axis=1)) / (np.square(squares).sum(axis=1) + 1e-300) + 1e-9
 
 
-def _shared_spectrum(first: Floats, second: Floats) -> float:
-    """By how much the power at the same frequencies inflates the variance of a sum of products."""
-    length = fft.next_fast_len(first.shape[1], real=True)
-    one, other = (np.square(np.abs(fft.rfft(table, length))) for table in (first, second))
-    return float((one * other).mean() / ((one.mean(axis=1) * other.mean(axis=1)).mean() + 1e-300))
+def _shared_spectrum(probes: Floats, errors: Floats) -> Floats:
+    """(tests,): by how much power at the same frequencies inflates the variance of the products.
+
+    `probes` is (columns, tests, rows), and `errors` is (columns, rows).
+    """
+    both = np.concatenate([errors[:, None], probes], axis=1, dtype=np.float32)
+    power = np.square(
+        np.abs(fft.rfft(both, fft.next_fast_len(both.shape[2], real=True))), dtype=float
+    )
+    totals = power.mean(axis=2)
+    shared = np.einsum("cf,ctf->t", power[:, 0], power[:, 1:]) / power.shape[2]
+    return shared / (totals[:, 0] @ totals[:, 1:] + 1e-300)
+
+
+def _ridged(products: Floats, ridge: float) -> Floats:
+    """In place."""
+    np.einsum("ii->i", products)[:] += ridge
+    return products
 
 
 def centred(table: Floats, weights: Floats | None) -> Floats:
@@ -146,14 +171,12 @@ def centred(table: Floats, weights: Floats | None) -> Floats:
 
 def variance_weights(residuals: Floats) -> Floats | None:
     """(rows,): one over the local spread of the other rows' residuals, if that is more likely."""
-    squares = np.square(residuals).mean(axis=0)
-    squares = squares / (squares.mean() + 1e-300)
+    squares = np.square(residuals).sum(axis=0)
+    if len(squares) < 5 * _SPAN or (total := squares.sum()) < 1e3 * NOISE_FLOOR * residuals.size:
+        return None
+    squares *= len(squares) / total
     local = (_SPAN * uniform_filter1d(squares, _SPAN) - squares) / (_SPAN - 1) + _QUIETEST
-    local *= np.mean(squares / local) + 1e-300
-    if (
-        len(squares) < 5 * _SPAN
-        or np.log(local).mean() > -_WORTH_WEIGHTING
-        or residuals.var() < 1e3 * NOISE_FLOOR
-    ):
+    local *= (squares / local).mean()
+    if np.log(local).sum() > -_WORTH_WEIGHTING * len(local):
         return None
     return local**-0.5 / np.mean(1 / local) ** 0.5

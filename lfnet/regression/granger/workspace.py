@@ -1,5 +1,6 @@
 """The values of any term on the prepared series, and the candidates' prices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,8 @@ import numpy as np
 from lfnet.arrays import Floats, Ints, Mask
 from lfnet.regression.conditioning.bridging import bridged
 from lfnet.regression.conditioning.prepared import Prepared
-from lfnet.regression.terms import Term, Window
+from lfnet.regression.conditioning.trends import trend_terms
+from lfnet.regression.terms import Term, Window, reach_of, table_of
 from lfnet.regression.whitening import innovations
 from lfnet.series.series import Series
 
@@ -76,27 +78,53 @@ class Workspace:
         surcharges = self.prepared.signals.surcharges
         return float(min(surcharges[target], surcharges[source]))
 
-    def values(self, term: Term) -> Floats:
-        """(rows,), with the mean in place of what lies before a segment's start."""
-        if isinstance(term, Window):
-            values = term.values(self._deviations)
-            return np.where(self.positions < term.reach, 0.0, values)
-        values = term.values(self.levels)
-        known = self.positions >= term.reach
-        values = np.where(known, values - values[known].mean(), 0.0)
-        return self.prepared.baseline.removed(values[None])[0] / (values.std() + 1e-300)
+    @cached_property
+    def degrees(self) -> list[int]:
+        """Of each agent's trend."""
+        degrees = self.prepared.trends.degrees.tolist()
+        return [max(degrees[column] for column in columns) for columns in self.agents]
+
+    def trend(self, degree: int) -> list[Term]:
+        return [*trend_terms(self.prepared.deviations, degree)]
+
+    def values(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        """(terms, rows), with the mean in place of what lies before a segment's start."""
+        table, others = np.empty((len(terms), len(rows))), []
+        for place, term in enumerate(terms):
+            if not isinstance(term, Window):
+                others.append(place)
+            elif term.width == 1:
+                self.table[term.source].take(rows - term.lag, out=table[place], mode="clip")
+            else:
+                ends, totals = rows - term.lag + 1, self._totals[term.source]
+                sums = totals.take(ends, mode="clip") - totals.take(ends - term.width, mode="clip")
+                table[place] = sums / term.width
+        early = np.flatnonzero((positions := self.positions[rows]) < reach_of(terms))
+        if len(early):
+            table[:, early] *= positions[early] >= np.array([[term.reach] for term in terms])
+        if others:
+            table[others] = self._standardised([terms[at] for at in others]).take(rows, axis=1)
+        return table
+
+    def _standardised(self, terms: list[Term]) -> Floats:
+        """Curves and trends, less their baseline."""
+        table = table_of(terms, self.levels)
+        known = ~np.isnan(table)
+        table = np.where(known, table, 0.0)
+        table -= known * (table.sum(axis=1) / known.sum(axis=1).clip(1))[:, None]
+        return self.prepared.baseline.removed(table) / (table.std(axis=1, keepdims=True) + 1e-300)
 
     def known(self, terms: list[Term]) -> Mask:
         """(rows,): where all of these terms rest on measured cells."""
-        known = self.positions >= max((term.reach for term in terms), default=0)
+        known = self.positions >= reach_of(terms)
         for term in terms:
             if any(self._gappy[source] for source in term.sources):
                 known &= ~np.isnan(term.values(self._holes))
         return known
 
     @cached_property
-    def _deviations(self) -> Series:
-        return replace(self.prepared.deviations, values=self.table.T)
+    def _totals(self) -> Floats:
+        return np.pad(self.table.cumsum(axis=1), ((0, 0), (1, 0)))
 
     @cached_property
     def _gappy(self) -> list[bool]:

@@ -124,10 +124,8 @@ def _with_cycle(rng: Random, values: Floats, period: float) -> Floats:
 
 def _with_trends(rng: Random, values: Floats) -> Floats:
     share = np.linspace(0, 1, len(values))[:, None]
-    slopes, bends, centres = rng.uniform(
-        [[-15], [-10], [0.2]], [[15], [10], [0.8]], (3, len(values.T))
-    )
-    return values + slopes * share + bends * np.tanh(5 * (share - centres))
+    slopes, bends, centres = rng.uniform(-1, 1, (3, values.shape[1]))
+    return values + 15 * slopes * share + 10 * bends * np.tanh(5 * (share - 0.5) - 1.5 * centres)
 
 
 def _growing(rng: Random, values: Floats) -> Floats:

@@ -34,7 +34,7 @@ class Lorenz96(Generator):
     ) -> Sample:
         drivers = (np.arange(self.signals) + np.array([[1], [-2], [-1]])) % self.signals
         steps = int(np.ceil(self.interval * self.forcing / _STEP))
-        state = self.forcing * rng.random(self.signals)
+        state: Floats = self.forcing * rng.random(self.signals)
         values = np.empty((int(_WARM_UP / self.interval) + self.samples, self.signals))
         for row in values:
             for _ in range(steps):
