@@ -140,9 +140,7 @@ def _aligned(model: LinearModel, base: LinearModel, sample: Series) -> Floats:
     equations = model.equations
     if model.sampling != base.sampling:
         sampled = base.sampling.apply(sample)
-        equations = tuple(
-            Equation.fit(sampled, each.target, each.sources, each.lags) for each in base.equations
-        )
+        equations = tuple(each.refit(sampled) for each in base.equations)
     values = _coefficients(equations)
     return np.array([values.get(term, 0.0) for term in _coefficients(base.equations)])
 

@@ -3,22 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from lfnet.analysis.curves import Scatter, contributions, main_contribution
 from lfnet.analysis.fitted import FittedData
-from lfnet.analysis.responses import (
-    Regressand,
-    Response,
-    centred,
-    echo,
-    inverted,
-    memory_of,
-    responses,
-)
-from lfnet.arrays import Floats, Mask
+from lfnet.analysis.responses import Regressand, Response, centred, inverted, responses
+from lfnet.arrays import Mask
+from lfnet.regression.estimate import Estimate
 from lfnet.regression.model import Equation
 from lfnet.regression.terms import Product
 from lfnet.series.series import Series
@@ -28,21 +22,59 @@ Pair = tuple[str, str]
 
 _DATES = {"lag": int, "onset": int, "lag_lower": float, "lag_upper": float}
 EFFECTS = [*_DATES, "delay", "gain", "adds"]
+CURVE_COLUMNS = ["source", "target", "value", "expected"]
+LINK_TABLES = ("edges", "weak_links")
 
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """For each pair of agents, what its link adds and the response of its two closest columns."""
+    """The links of an estimate that was fitted on `series`, measured when first asked for.
 
-    adds: dict[Pair, float]
-    responses: dict[Pair, Response]
+    refine: lets a response depart from the fitted filter (see `responses`).
+    """
 
-    @classmethod
-    def of(cls, data: FittedData, links: Collection[Pair], *, refine: bool) -> Self:
-        """`refine` lets a response depart from the fitted filter (see `responses`)."""
+    estimate: Estimate
+    series: Series
+    step: Step
+    refine: bool
+
+    def responses(self) -> tuple[Response, ...]:
+        return tuple(response for _, response in self._measured.values())
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the `LINK_TABLES` with the columns of `EFFECTS`, the links that add most first."""
+        links = getattr(self.estimate, name)
+        found = [self._measured[pair] for pair in _pairs(links)]
+        order = np.argsort([-adds for adds, _ in found], kind="stable")
+        found = [found[place] for place in order]
+        columns = {name: column.array[order] for name, column in links.items()}
+        for name, kind in _DATES.items():
+            columns[name] = np.array([getattr(response, name) for _, response in found], kind)
+        columns["delay"] = self.step.delays(columns["lag"])
+        columns["gain"] = np.array([response.gain for _, response in found])
+        columns["adds"] = np.array([adds for adds, _ in found])
+        return pd.DataFrame(columns, copy=False)
+
+    def curves(self) -> pd.DataFrame:
+        """For each nonlinear link, the target to be `expected` at each `value` of the source."""
+        edges, rows = self.estimate.edges, []
+        for pair in _pairs(edges[edges["shape"] == "nonlinear"]):
+            curve = Scatter.of(self._data, self._measured[pair][1])
+            rows += [(*pair, *point) for point in zip(curve.values, curve.expected, strict=True)]
+        return pd.DataFrame(rows, columns=CURVE_COLUMNS)
+
+    @cached_property
+    def _data(self) -> FittedData:
+        return FittedData.of(self.estimate, self.series)
+
+    @cached_property
+    def _measured(self) -> dict[Pair, tuple[float, Response]]:
+        """For each pair of agents, what its link adds and the response of its closest columns."""
+        data, refine = self._data, self.refine
         sources, owners = defaultdict(set), data.series.owners
-        for source, target in links:
-            sources[target].add(source)
+        for name in LINK_TABLES:
+            for source, target in _pairs(getattr(self.estimate, name, None)):
+                sources[target].add(source)
         adds: dict[Pair, float] = defaultdict(float)
         found: dict[Pair, list[Response]] = defaultdict(list)
         for equation in data.model.equations:
@@ -65,21 +97,12 @@ class Effects:
             size = np.abs(response.impulse).max() / (response.impulse_errors.max() + 1e-300)
             return places[response.source] == places[response.target], size
 
-        return cls(adds, {pair: max(each, key=clarity) for pair, each in found.items()})
+        return {pair: (adds[pair], max(each, key=clarity)) for pair, each in found.items()}
 
-    def added_to(self, links: pd.DataFrame, step: Step) -> pd.DataFrame:
-        """The links with the columns of `EFFECTS`, those that add most first."""
-        pairs = list(zip(links["source"], links["target"], strict=True))
-        found = [self.responses[pair] for pair in pairs]
-        columns = {name: links[name].array for name in links}
-        columns |= {
-            name: np.array([getattr(r, name) for r in found], kind) for name, kind in _DATES.items()
-        }
-        columns["delay"] = step.delays(columns["lag"])
-        columns["gain"] = np.array([response.gain for response in found])
-        columns["adds"] = adds = np.array([self.adds[pair] for pair in pairs])
-        order = np.argsort(-adds, kind="stable")
-        return pd.DataFrame({name: values[order] for name, values in columns.items()})
+
+def _pairs(links: pd.DataFrame | None) -> Iterator[Pair]:
+    if links is not None:
+        yield from zip(links["source"].tolist(), links["target"].tolist(), strict=True)
 
 
 def _with_present(equation: Equation, wanted: Collection[str], sampled: Series) -> Equation:
@@ -99,7 +122,7 @@ def _added_shares(
 ) -> Iterator[tuple[str, float]]:
     """Each source's partial R²: the share of the residual variance without it that it removes."""
     series = data.sampled
-    table = np.vstack([equation.regressors(series).T, series.by_column[equation.target]])
+    table = np.vstack([data.regressors(equation), series.by_column[equation.target]])
     complete = ~np.isnan(table.sum(axis=0))
     stretches = data.stretches(equation.target, series)
     table = centred(table[:, complete], None if stretches is None else stretches[complete])
@@ -111,7 +134,7 @@ def _added_shares(
     for source in sources:
         columns = set(series.agents[source])
         own = [place for place, read in enumerate(readers) if not columns.isdisjoint(read)]
-        removed = weights[own] @ inverted(inverse[np.ix_(own, own)]) @ weights[own]
+        removed = weights[own] @ inverted(inverse[own][:, own]) @ weights[own]
         yield source, float(removed / (removed + left + 1e-300))
 
 
@@ -143,21 +166,21 @@ def _curved_responses(data: FittedData, equation: Equation) -> dict[int, Respons
     That dates the response whatever the curve's shape. Its size is that of the best straight line.
     """
     series, target, found = data.sampled, equation.target, {}
-    regressors, stretches = equation.regressors(series).T, data.stretches(target, series)
+    regressors, stretches = data.regressors(equation), data.stretches(target, series)
     for column in set(equation.inputs) - {target, *data.model.controls}:
         driven, slope = series, 1.0
         kept = np.isin(equation.sources, [target, column])
         curves = np.array([column in term.sources for term in equation.terms])
         taps = _taps(equation, kept)
         if curves.any():
-            lag, drive = main_contribution(equation, column, series)
+            lag, drive = main_contribution(parts := contributions(equation, column, series))
             values = series.values.copy()
             values[:, column] = drive
             driven, own = (
                 replace(series, values=values),
                 _taps(equation, equation.sources == target),
             )
-            lags = np.unique([*_parts(equation, column, series)])
+            lags = np.unique([*parts])
             sources = np.r_[own.sources, np.full(len(lags), column)]
             taps = Equation(
                 target, sources, np.r_[own.lags, lags], np.r_[own.coefficients, lags == lag]
@@ -176,34 +199,6 @@ def _taps(equation: Equation, kept: Mask) -> Equation:
     return Equation(
         equation.target, equation.sources[kept], equation.lags[kept], equation.coefficients[kept]
     )
-
-
-def main_contribution(equation: Equation, column: int, series: Series) -> tuple[int, Floats]:
-    """The lag at which a column contributes most, and that contribution, by its cause's time."""
-    parts = _parts(equation, column, series)
-    lag = max(parts, key=lambda each: np.nanvar(parts[each]))
-    return lag, np.r_[parts[lag][lag:], np.full(lag, np.nan)]
-
-
-def contribution(equation: Equation, column: int, series: Series) -> Floats:
-    """(rows,): all that a column contributes, as the target's own past passes it on."""
-    direct = np.sum(list(_parts(equation, column, series).values()), axis=0)
-    own = equation.sources == equation.target
-    memory = memory_of(equation.lags[own], equation.coefficients[own])
-    direct = np.nan_to_num(direct - np.nanmean(direct))
-    return np.convolve(direct, echo(memory, len(direct))[0])[: len(direct)]
-
-
-def _parts(equation: Equation, column: int, series: Series) -> dict[int, Floats]:
-    """What a column contributes at each of its lags."""
-    parts: dict[int, Floats] = defaultdict(lambda: np.zeros(len(series.values)))
-    values = equation.regressors(series) * np.append(equation.coefficients, equation.weights)
-    for place in np.flatnonzero(equation.sources == column).tolist():
-        parts[int(equation.lags[place])] += values[:, place]
-    for place, term in enumerate(equation.terms, len(equation.lags)):
-        if isinstance(term, Product) and column in term.sources:
-            parts[min(f.lag for f in term.factors if f.source == column)] += values[:, place]
-    return parts
 
 
 def _slope(data: FittedData, column: int) -> float:

@@ -79,12 +79,24 @@ class FittedData:
             return numbers
         return numbers[self._ends.searchsorted(self._rows(1)).clip(max=len(numbers) - 1)]
 
+    def link(self, source: str, target: str) -> tuple[Equation, int]:
+        """From the names of two columns, the target's equation and the source's number."""
+        column, names = self.series.names.index(target), self.series.names
+        return next(e for e in self.model.equations if e.target == column), names.index(source)
+
+    def regressors(self, equation: Equation) -> Floats:
+        """(taps and then terms, rows of `sampled`). All equations share the baseline's values."""
+        taps = map(Window, equation.sources.tolist(), equation.lags.tolist())
+        terms, known = (*taps, *equation.terms), self._timed
+        rows = [known[term] if term in known else term.values(self.sampled) for term in terms]
+        return np.array(rows).reshape(len(terms), len(self.sampled.values))
+
     def predicted(self, equation: Equation) -> Floats:
         """(rows of `sampled`,): the fit, with each input at its level of the time."""
-        values = equation.predict(self.sampled)
-        if self.inputs is None:
-            return values
-        return values + self.inputs[:, equation.target] - equation.intercept
+        level = equation.intercept if self.inputs is None else self.inputs[:, equation.target]
+        return (
+            np.append(equation.coefficients, equation.weights) @ self.regressors(equation) + level
+        )
 
     def _adjusted(self, series: Series, stride: int) -> Series:
         terms = list[Term](self.baseline)
@@ -96,6 +108,10 @@ class FittedData:
         table = series.by_column
         means = np.nansum(table, axis=1) / np.isfinite(table).sum(axis=1).clip(1)
         return replace(series, values=Baseline(series, terms).removed(table).T + means)
+
+    @cached_property
+    def _timed(self) -> dict[Term, Floats]:
+        return {term: term.values(self.sampled) for term in self.baseline}
 
     @cached_property
     def _ends(self) -> Ints:

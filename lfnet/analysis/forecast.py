@@ -1,8 +1,9 @@
 """Forecasts from the past alone, at the data's own step.
 
 A fit's equations may use their sources' present and block means, and leaders have none. So every
-column gets an equation of its own past, its fitted sources' past and its cycles and trends. The
-intervals come from running these equations on with noise like that of the fitted data.
+column gets an equation of its own past, its fitted sources' past and its cycles. A trend
+cannot be extrapolated safely, so means over long windows of the past carry it. The intervals come
+from running these equations on with noise like that of the fitted data.
 """
 
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lfnet.analysis.correlation import whitening
+from lfnet.analysis.extent import Ranges
 from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.prediction import aligned
 from lfnet.analysis.responses import LEVEL
@@ -19,7 +21,7 @@ from lfnet.arrays import Floats
 from lfnet.errors import InputError, check_number
 from lfnet.regression.blocks import least_squares
 from lfnet.regression.model import Equation, LinearModel
-from lfnet.regression.terms import Product, Term, Trend, Window, table_of
+from lfnet.regression.terms import Product, Term, Window, table_of
 from lfnet.series.series import Series
 from lfnet.series.step import Step
 
@@ -28,6 +30,7 @@ _PATHS = 1000
 _SHARES = (np.arange(100) + 0.5) / 100
 _FACTORS = 5
 _ROWS_A_TERM = 4
+_TREND_WINDOWS, _ROWS_A_WINDOW = (4, 12, 36), 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +59,21 @@ class Forecaster:
         series, fitted = data.fine, {each.target: each for each in data.model.equations}
         columns = range(len(series.names))
         equations, errors = zip(*(_equation(data, c, fitted.get(c)) for c in columns), strict=True)
-        quantiles = [np.quantile(each[~np.isnan(each)], _SHARES) for each in errors]
+        quantiles = [_quantiles(each[~np.isnan(each)], _SHARES) for each in errors]
         sampling = replace(data.model.sampling, stride=1)
         model = LinearModel(series.names, equations, sampling)
         return cls(model, np.array(quantiles), _loadings(np.array(errors)))
 
-    def forecast(self, series: Series, steps: int, step: Step) -> pd.DataFrame:
+    @property
+    def spreads(self) -> Floats:
+        """(columns,) the size of each equation's errors."""
+        return np.abs(self.quantiles).mean(axis=1) * 1.25
+
+    def forecast(self, series: Series, steps: int, step: Step, ranges: Ranges) -> pd.DataFrame:
         """The `steps` rows after `series`: each column, and its `_lower` and `_upper` bounds."""
         check_number("steps", steps, 1, whole=True)
-        model, given = self.model, aligned(self.model, series)
+        model, sampling = self.model, self.model.sampling
+        given = ranges.admitted(aligned(model, series), sampling)
         if steps * len(model.names) > MOST_VALUES:
             most = MOST_VALUES // len(model.names)
             raise InputError(
@@ -75,14 +84,15 @@ class Forecaster:
                 f"a forecast needs the last {model.reach} rows, and there are {len(given.values)}"
             )
         times = step.after(given.times[given.runs == given.runs[-1]], steps)
-        levels = replace(model.sampling, differenced=()).apply(given)
+        levels = replace(sampling, differenced=()).apply(given)
         paths = self._paths(levels, times)
-        tails = np.quantile(paths[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
+        tails = _quantiles(paths[1:], np.array([1 - LEVEL, 1 + LEVEL]) / 2)
+        ends = (paths[0], np.minimum(tails[0], paths[0]), np.maximum(tails[1], paths[0]))
         middle, lower, upper = (
-            model.sampling.restore(np.vstack([levels.values, each]), given)[-steps:]
-            for each in (paths[0], np.minimum(tails[0], paths[0]), np.maximum(tails[1], paths[0]))
+            sampling.restore(ranges.tempered(whole, levels, sampling), given)[-steps:]
+            for whole in (np.vstack([levels.values, each]) for each in ends)
         )
-        shown = [place for place, name in enumerate(model.names) if name in series.names]
+        shown = [model.names.index(name) for name in series.names if name in model.names]
         names = [model.names[place] for place in shown]
         names += [f"{name}_{end}" for name in names for end in ("lower", "upper")]
         bounds = np.stack([lower[:, shown], upper[:, shown]], axis=2).reshape(steps, -1)
@@ -131,14 +141,18 @@ def _equation(data: FittedData, column: int, fitted: Equation | None) -> tuple[E
     series, stride = data.fine, data.model.sampling.stride
     order = len(whitening(data.adjusted.by_column[[column]], series.positions)) - 1
     own: list[Term] = [Window(column, lag) for lag in range(1, order + 1)]
+    run = np.median(np.bincount(series.runs)[series.runs]) * (len(data.baseline) > len(data.waves))
+    widths = [width for width in _TREND_WINDOWS if width * _ROWS_A_WINDOW <= run]
+    own += [Window(column, 1, width) for width in widths]
     linked: list[Term] = []
     if fitted is not None:
         for source, lag in zip(fitted.sources.tolist(), fitted.lags.tolist(), strict=True):
             linked += [Window(source, 1)] * (stride > 1)
             linked.append(Window(source, max(lag * stride - stride // 2, 1), stride))
-        for term in fitted.terms:
-            past = isinstance(term, Product) and min(each.lag for each in term.factors) > 0
-            linked += [term] * (isinstance(term, Trend) or (past and stride == 1))
+        linked += [Window(source, 1, width) for source in fitted.inputs for width in widths[1:]]
+        for term in (term for term in fitted.terms if isinstance(term, Product)):
+            factors = (replace(each, lag=max(each.lag * stride, 1)) for each in term.factors)
+            linked.append(Product(tuple(factors)))
     stretches, wanted = data.stretches(column, series), series.by_column[column]
     for candidates in ([*own, *data.waves, *linked], [*own, *data.waves], own, []):
         terms = list(dict.fromkeys(candidates))
@@ -154,6 +168,11 @@ def _equation(data: FittedData, column: int, fitted: Equation | None) -> tuple[E
     errors[complete] -= levels[numbers]
     errors *= np.sqrt((rows + used) / max(rows - used, 1))
     return Equation.of(column, terms, weights, float(levels[-1])), errors
+
+
+def _quantiles(draws: Floats, shares: Floats) -> Floats:
+    """Weibull's, below which one more draw falls with just those chances."""
+    return np.quantile(draws, shares, axis=0, method="weibull")
 
 
 def _loadings(errors: Floats) -> Floats:

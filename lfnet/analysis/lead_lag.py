@@ -1,17 +1,20 @@
 """Who is ahead of whom, pair by pair and finer than one sample, and the ranking that follows.
 
 The lag of a pair is the peak of a cross-correlation. Whitening both signals without a change of
-phase (Knapp and Carter's smoothed coherence transform) gives a sharp peak and a valid test. But it
-can lose a slow, broad match, for which the plain cross-correlation stands in. Tracks are compared
-by the plain correlation of their headings, the directional correlation delay of Nagy et al. (2010).
+phase (Knapp and Carter's smoothed coherence transform) gives a sharp peak and a valid test. Where
+one signal is a sluggish response to the other, their innovations match better. Both can lose a
+slow, broad match, for which the plain cross-correlation stands in. Tracks are compared by the plain
+correlation of their headings, the directional correlation delay of Nagy et al. (2010).
 """
 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import NormalDist
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -33,6 +36,8 @@ _CLIP = 4.0  # mean absolute values, past which an innovation is cut
 _CAUTION = 3.0  # standard errors taken off a correlation before block lengths are compared
 # A plain cross-correlation counts between signals of one group, if it is this clear and this high.
 _BROAD_SCORE, _BROAD_CORRELATION = 1.5, 0.5
+_COPY_CORRELATION = 0.8
+_FILTERED = 1.1  # how much better innovations must match than the signals in their own phase
 _AXIS = re.compile(r"(?i)(?:^|[_. :-])(x|y|z|lat|lon|lng|latitude|longitude|east|north)$")
 
 
@@ -74,7 +79,7 @@ def timing(data: FittedData, step: Step, related: Sequence[tuple[str, str]] = ()
     for (i, j), broad in _Spectra(series, views, order=0).peaks(_BROAD_SCORE):
         if groups[i] == groups[j] and abs(broad.correlation) >= _BROAD_CORRELATION:
             sharp = peaks.get((i, j))
-            if sharp is None or tracks[i] or abs(sharp.lag - broad.lag) > 4 * broad.error + 1:
+            if sharp is None or tracks[i] or (broad.alike and not broad.agrees(sharp)):
                 peaks[i, j] = broad
     rows = [
         (
@@ -142,21 +147,43 @@ class _Peak:
         """A lower confidence bound on the correlation's size."""
         return abs(self.correlation) * (1 - _CAUTION / self.score)
 
+    @property
+    def alike(self) -> bool:
+        """Whether one signal is nearly a delayed copy of the other, and not a filtered one."""
+        return abs(self.correlation) >= _COPY_CORRELATION
+
+    def agrees(self, other: "_Peak") -> bool:
+        return abs(self.lag - other.lag) <= 2 * math.hypot(self.error, other.error) + 0.5
+
 
 def _sharp_peaks(series: Series, views: list[Floats]) -> dict[tuple[int, int], _Peak]:
-    """For each related pair, the second's lag, from the block length that relates them best."""
+    """For each related pair, the second's lag, from the block length that relates them best.
+
+    Long blocks add a filter's slow tail to its delay, so they do not overrule a clearer fine peak.
+    """
     names = tuple(map(str, range(sum(map(len, views)))))
     series = replace(series, values=np.concatenate(views).T, names=names, owners=names)
     ends = np.cumsum([len(view) for view in views])[:-1]
-    # The lags tried at all block lengths together are at most twice those of the shortest.
-    tries = max(math.comb(len(views), 2), 1) * 2 * (2 * _longest_lag(series) + 1)
+    # All block lengths together try twice the lags of the shortest, each in two ways.
+    tries = max(math.comb(len(views), 2), 1) * 4 * (2 * _longest_lag(series) + 1)
     bar = -NormalDist().inv_cdf(_FALSE_ALARM / (2 * tries))
     found: dict[tuple[int, int], _Peak] = {}
     block = 1
     while len(series.values) * max(map(len, views)) > bar**2:
-        for pair, peak in _Spectra(series, np.split(series.by_column, ends), _ORDER).peaks(bar):
-            if pair not in found or peak.assured > found[pair].assured:
-                found[pair] = replace(peak, lag=peak.lag * block, error=peak.error * block)
+        spectra = _Spectra(series, np.split(series.by_column, ends), _ORDER)
+        peaks = dict(spectra.peaks(bar))
+        for pair, peak in spectra.of_innovations().peaks(bar):
+            if pair not in peaks or abs(peak.correlation) > _FILTERED * abs(
+                peaks[pair].correlation
+            ):
+                peaks[pair] = peak
+        for pair, peak in peaks.items():
+            peak = replace(peak, lag=peak.lag * block, error=peak.error * block)
+            finer = found.setdefault(pair, peak)
+            refines = peak.agrees(finer) and abs(peak.lag) > block / 2
+            stands = finer.score > peak.score and not (peak.alike or refines)
+            if peak.assured > finer.assured and not stands:
+                found[pair] = peak
         series, block = Sampling(2).apply(series), 2 * block
     return found
 
@@ -172,20 +199,28 @@ class _Spectra:
         # The highest frequencies are aliased, and without whitening only roughen a broad peak.
         window = np.abs(np.cos(self.turns / 2)) ** (0.5 if order else 4)
         self.spectra = np.zeros((len(views), max(map(len, views)), len(window)), dtype=complex)
-        for spectrum, view in zip(self.spectra, views, strict=True):
+        self.phases = np.zeros((len(views), 1, len(window)), dtype=complex)
+        for spectrum, phase, view in zip(self.spectra, self.phases, views, strict=True):
             taps = whitening(view, series.positions, order)
             white = filtered(view, series.positions, taps)
-            white *= 1 if order else _taper(series)
+            white = np.where(white, white / (np.abs(white).mean() or 1.0), np.nan)
+            white = filtered(white.clip(-_CLIP, _CLIP), series.positions, np.ones(1))
             padded = np.zeros((len(view), self.size))
-            padded[:, places] = (white / (np.abs(white).mean() or 1.0)).clip(-_CLIP, _CLIP)
-            phase = np.exp(-1j * np.angle(np.fft.rfft(taps, self.size)))
+            padded[:, places] = white * (1 if order else _taper(series))
+            phase[:] = np.exp(-1j * np.angle(np.fft.rfft(taps, self.size)))
             spectrum[: len(view)] = np.fft.rfft(padded) * phase * window
         self.spectra /= np.linalg.norm(self.spectra, axis=(1, 2), keepdims=True) + 1e-300
-        self.squares = np.fft.irfft(self.spectra, self.size) ** 2 * self.size / 2
+
+    def of_innovations(self) -> Self:
+        """With each signal's own dynamics taken out of its phase too, as Haugh and Box do."""
+        other = copy(self)
+        other.spectra = self.spectra * self.phases.conj()
+        return other
 
     def peaks(self, bar: float) -> Iterator[tuple[tuple[int, int], _Peak]]:
         """The pairs whose highest cross-correlation is `bar` standard errors from 0."""
         lags = np.arange(-self.reach, self.reach + 1)
+        squares = np.fft.irfft(self.spectra, self.size) ** 2 * self.size / 2
         for i, first in enumerate(self.spectra[:-1]):
             parts = first.conj() * self.spectra[i + 1 :]
             crosses = parts.sum(axis=1)
@@ -195,7 +230,7 @@ class _Spectra:
             tops, scores = sizes.argmax(axis=1), sizes.max(axis=1) / (noise + 1e-300)
             for k in np.flatnonzero((scores > bar) & (tops > 0) & (tops < len(lags) - 1)).tolist():
                 # A few large products, as of two spikes, are less evidence than many small ones.
-                both = self.squares[i] * np.roll(self.squares[i + 1 + k], -lags[tops[k]], axis=1)
+                both = squares[i] * np.roll(squares[i + 1 + k], -lags[tops[k]], axis=1)
                 bunching = max(both.sum() * self.rows * both.any(axis=1).sum(), 1)
                 if (score := scores[k] / math.sqrt(bunching)) > bar:
                     yield (i, i + 1 + k), self._refined(crosses[k], float(lags[tops[k]]), score)

@@ -1,11 +1,12 @@
 """Predict signals from a fitted model, and measure the error on data that the fit has not seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from lfnet.analysis.extent import Ranges
 from lfnet.arrays import Floats
 from lfnet.errors import InputError
 from lfnet.reading.names import quoted
@@ -13,10 +14,12 @@ from lfnet.reading.prepare import as_frame
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.model import Equation, LinearModel
 from lfnet.regression.tables import table
+from lfnet.regression.terms import Trend
 from lfnet.series.lagged import usable_rows
-from lfnet.series.series import Series
+from lfnet.series.series import Series, emptied
 
 _BASELINE_ORDER, _LONGEST_BASELINE = 2, 50
+_LEVEL_MEMORY = 0.2  # the weight of the latest error in a level that follows the data
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,7 +37,12 @@ class HeldOut:
     notes: tuple[str, ...] = ()
 
 
-def predict(model: LinearModel, series: Series, inputs: pd.DataFrame | None = None) -> pd.DataFrame:
+def predict(
+    model: LinearModel,
+    series: Series,
+    inputs: pd.DataFrame | None = None,
+    ranges: Ranges | None = None,
+) -> pd.DataFrame:
     """Each modelled signal, one step at a time, in the data's own units and levels.
 
     Where a signal's own past is empty or not given, its earlier predictions stand in. A model of
@@ -43,7 +51,8 @@ def predict(model: LinearModel, series: Series, inputs: pd.DataFrame | None = No
 
     inputs: a network's levels by time. After their last time the last level holds.
     """
-    given = aligned(model, series)
+    ranges = ranges or Ranges()
+    given = ranges.admitted(aligned(model, series), model.sampling)
     sampled = model.sampling.apply(given)
     levels = replace(model.sampling, differenced=()).apply(given)
     kept = levels.positions > 0 if model.sampling.differenced else slice(None)
@@ -51,7 +60,8 @@ def predict(model: LinearModel, series: Series, inputs: pd.DataFrame | None = No
     offsets, unanchored = _offsets(inputs, sampled), []
     for equation in model.equations:
         column = equation.target
-        predicted[kept, column] = _run_on(equation, sampled, offsets[:, column])
+        offset = offsets[:, column] + _level(equation, sampled, offsets[:, column])
+        predicted[kept, column] = _run_on(equation, sampled, offset)
         if names[column] not in model.sampling.differenced:
             continue
         if np.isnan(known := levels.values[:, column]).all():
@@ -59,29 +69,36 @@ def predict(model: LinearModel, series: Series, inputs: pd.DataFrame | None = No
             names[column] += " (change)"
         else:
             predicted[:, column] = _accumulated(predicted[:, column], known)
-    restored = model.sampling.restore(predicted, given)
+    restored = model.sampling.restore(ranges.tempered(predicted, levels, model.sampling), given)
     restored[:, unanchored] = predicted[:, unanchored]
     targets = [equation.target for equation in model.equations]
     return as_frame(levels, restored[:, targets], [names[column] for column in targets])
 
 
-def prediction_errors(
-    model: LinearModel, series: Series, inputs: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """`signal`, `rows`, `rmse` and the share of variance `explained`, where the truth is given."""
-    sampled, rows = model.sampling.apply(aligned(model, series)), []
-    offsets = _offsets(inputs, sampled)
-    for equation in model.equations:
-        actual = sampled.values[:, equation.target]
-        errors = actual - equation.predict(sampled) - offsets[:, equation.target]
-        if (scored := ~np.isnan(errors)).any():
-            error, spread = _rms(errors[scored]), actual[scored].std()
-            rows.append((model.names[equation.target], scored.sum(), error, _gain(error, spread)))
+def prediction_errors(predicted: pd.DataFrame, model: LinearModel, series: Series) -> pd.DataFrame:
+    """`signal`, `rows`, `rmse` and the share of variance `explained`, where the truth is given.
+
+    `predicted` is what `predict` gave. Of a differenced column, the variance is its changes'.
+    """
+    actual, rows = _actual(model, series), []
+    for name in (name for name in predicted if name in model.names):
+        values = actual.by_column[model.names.index(name)]
+        errors = values - predicted[name].to_numpy()
+        if name in model.sampling.differenced:
+            values = np.diff(values, prepend=np.nan)
+        if (scored := ~np.isnan(errors + values)).any():
+            error, spread = _rms(errors[scored]), _rms(values[scored] - values[scored].mean())
+            rows.append((name, scored.sum(), error, _gain(error, spread)))
     return pd.DataFrame(rows, columns=["signal", "rows", "rmse", "explained"])
 
 
-def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0.25) -> HeldOut:
-    """Fit all but the last `share` of the rows, and predict those."""
+def held_out(
+    series: Series,
+    fit: Callable[[Series], Estimate],
+    share: float = 0.25,
+    ignored: Sequence[tuple[int, int, int]] = (),
+) -> HeldOut:
+    """Fit all but the last `share` of the rows, and predict those, but for `ignored` stretches."""
     if not 0 < share < 1:
         raise InputError(f"the held-out share must lie between 0 and 1, not {share!r}")
     cut = int(len(series.values) * (1 - share))
@@ -90,21 +107,25 @@ def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0
         model = fit(train).model
     except InputError as refusal:
         raise InputError(f"with the last {share:.0%} of rows held out, {refusal}") from None
-    seen, sampled = model.sampling.apply(model.cleaned(train)), model.sampling.apply(series)
-    rows = []
-    for equation in model.equations:
-        sources = {series.owners[s] for s in equation.inputs if s not in model.controls}
-        if sources <= {series.owners[equation.target]}:
-            continue
-        actual = sampled.values[:, equation.target]
-        predictions = [
-            each.predict(sampled) for each in (equation, _own_past(model, equation, seen))
-        ]
-        errors = (actual - np.array(predictions))[:, len(seen.values) :]
+    linked = [
+        equation
+        for equation in model.equations
+        if {series.owners[s] for s in equation.inputs if s not in model.controls}
+        - {series.owners[equation.target]}
+    ]
+    seen, ranges = model.sampling.apply(model.cleaned(train)), Ranges.of(train, model.sampling)
+    series, first = emptied(series, ignored), len(_actual(model, train).values)
+    predictions = [
+        predict(replace(model, equations=tuple(equations)), series, ranges=ranges)
+        for equations in (linked, [_own_past(model, equation, seen) for equation in linked])
+    ]
+    actual, rows = _actual(model, series), []
+    for column in (equation.target for equation in linked):
+        name = series.names[column]
+        errors = (actual.by_column[column] - [each[name] for each in predictions])[:, first:]
         errors = errors[:, ~np.isnan(errors).any(axis=0)]
         if errors.size:
             error, baseline = map(_rms, errors)
-            name = series.names[equation.target]
             rows.append((name, errors.shape[1], error, baseline, _gain(error, baseline)))
     return HeldOut(
         train_rows=cut,
@@ -112,6 +133,17 @@ def held_out(series: Series, fit: Callable[[Series], Estimate], share: float = 0
         errors=pd.DataFrame(rows, columns=["signal", "rows", "rmse", "baseline_rmse", "skill"]),
         notes=() if rows else ("The fit to the earlier rows has no link to test on the later.",),
     )
+
+
+def _actual(model: LinearModel, series: Series) -> Series:
+    """What `predict` aims at: the data in its own units, in blocks of the stride.
+
+    A counter goes on for one block past its reset, which no model foresees.
+    """
+    sampling = replace(model.sampling, differenced=())
+    given = aligned(model, series)
+    levels = sampling.apply(given)
+    return replace(levels, values=sampling.restore(levels.values, given))
 
 
 def aligned(model: LinearModel, series: Series) -> Series:
@@ -142,6 +174,19 @@ def _offsets(inputs: pd.DataFrame | None, sampled: Series) -> Floats:
         rows = fitted.get_indexer(times)
     levels = inputs.reindex(columns=sampled.names, fill_value=0.0).to_numpy()
     return levels[rows] - levels[-1]
+
+
+def _level(equation: Equation, sampled: Series, offsets: Floats | float = 0.0) -> Floats:
+    """(rows,): an intercept correction where the fitted trend has ended, and 0 elsewhere.
+
+    A trend cannot be extrapolated safely, so the level follows the errors made since its end.
+    """
+    ends = [term.stop for term in equation.terms if isinstance(term, Trend) and term.degree]
+    if not ends:
+        return np.zeros(len(sampled.values))
+    errors = sampled.by_column[equation.target] - equation.predict(sampled) - offsets
+    errors = pd.Series(np.where(sampled.ticks > max(ends), errors, np.nan))
+    return errors.ewm(alpha=_LEVEL_MEMORY, ignore_na=True).mean().shift().fillna(0).to_numpy()
 
 
 def _run_on(equation: Equation, sampled: Series, offsets: Floats) -> Floats:
@@ -195,7 +240,8 @@ def _own_past(model: LinearModel, equation: Equation, train: Series) -> Equation
 
 
 def _rms(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
+    size = np.abs(errors).max() or 1.0
+    return float(size * np.sqrt(np.mean((errors / size) ** 2)))
 
 
 def _gain(error: float, reference: float) -> float:

@@ -176,7 +176,7 @@ class _Arx:
         self.names, self.target, self.block = series.names, regressand.target, block
         self.sources = np.repeat(list(lags), [len(each) for each in lags.values()])
         self.lags = np.concatenate(list(lags.values()))
-        used, places = np.unique(np.r_[self.sources, self.target], return_inverse=True)
+        used, places = np.unique(np.append(self.sources, self.target), return_inverse=True)
         columns = np.vstack([series.by_column[used], regressand.others])
         ends = np.flatnonzero(series.positions % block == block - 1)
         if block > 1:
@@ -185,7 +185,7 @@ class _Arx:
         self.units = sizes[places[-1]] / sizes[places[:-1]]
         columns = columns / sizes[:, None]
         rows = np.flatnonzero(series.positions[ends] // block >= self.lags.max())
-        table = columns[places[:, None], rows - np.r_[self.lags, 0][:, None]]
+        table = columns[places[:, None], rows - np.append(self.lags, 0)[:, None]]
         table = np.vstack([table[:-1], columns[len(used) :, rows], table[-1]])
         complete = ~np.isnan(table.sum(axis=0))
         stretches = None if stretches is None else stretches[ends[rows[complete]]]
@@ -204,7 +204,7 @@ class _Arx:
         covariance = (
             inverse[:count] @ (scores @ scores.T) @ inverse[:, :count] * (self.rows / spare)
         )
-        estimates = [weights[:count], weights[:count]]
+        estimates = [weights[:count]]
         if equation is not None:
             same = (self.sources[:, None] == equation.sources) & (
                 self.lags[:, None] == equation.lags
@@ -213,14 +213,19 @@ class _Arx:
             change = taps - weights[:count]
             loss = change @ inverted(inverse[:count, :count]) @ change * spare
             if always or loss <= 2 * (count - len(equation.lags) + 1) * (residuals @ residuals):
-                estimates = [taps, taps if always else weights[:count]]
+                estimates = [taps] if always else [taps, weights[:count]]
         own = self.sources == self.target
+        memories = [_Memory(self.lags[own], w[own], self.rows) for w in estimates]
         for column in sorted(set(self.sources.tolist()) - {self.target}):
-            chosen = np.r_[np.flatnonzero(own), np.flatnonzero(self.sources == column)]
-            kept, free = [
-                _Filter(self.lags[chosen], w[chosen], own.sum(), self.rows) for w in estimates
+            its = np.flatnonzero(self.sources == column)
+            filters = [
+                _Filter(memory, self.lags[its], w[its])
+                for memory, w in zip(memories, estimates, strict=True)
             ]
-            response = self._response(column, kept, free, covariance[np.ix_(chosen, chosen)])
+            chosen = np.concatenate([own.nonzero()[0], its])
+            response = self._response(
+                column, filters[0], filters[-1], covariance[chosen][:, chosen]
+            )
             yield column, response.scaled(self.units[chosen[-1]])
 
     def _response(
@@ -238,7 +243,9 @@ class _Arx:
         rivals = np.flatnonzero(sizes[top] - sizes <= _RIVAL_ERRORS * errors(signed[top] - signed))
         shift, weights = _shift(free.impulse, top)
         margin = REACH * errors(weights @ slopes[: len(weights)])
-        between = top + np.clip([shift - margin, shift + margin], -0.5, 0.5)
+        between = [
+            top + min(max(float(each), -0.5), 0.5) for each in (shift - margin, shift + margin)
+        ]
 
         if kept.peak != top and sizes[top] > _CLEAR_ERRORS * errors(slopes[top]):
             kept = free
@@ -249,7 +256,8 @@ class _Arx:
         begun[peak] = True
         lag = max(round(block * (peak + _shift(impulse, peak)[0])), 0) if block > 1 else peak
         blur = block // 2 if len(rivals) > 1 else block // 4
-        times = np.r_[lag, block * between, block * rivals - blur, block * rivals + blur].clip(0)
+        times = [lag, *(block * each for each in between)]
+        times += [block * rivals[0] - blur, block * rivals[-1] + blur]
         return Response(
             self.names[column],
             self.names[self.target],
@@ -259,48 +267,60 @@ class _Arx:
             errors(slopes.cumsum(axis=0)),
             onset=min(int(begun.argmax()) * block, lag),
             lag=lag,
-            lag_lower=round(float(times.min()), 2),
-            lag_upper=round(float(times.max()), 2),
+            lag_lower=round(float(max(min(times), 0)), 2),
+            lag_upper=round(float(max(times)), 2),
         )
 
 
-class _Filter:
-    """B(z) / A(z). The first `own` weights are the target's own past, and the rest a source's."""
+class _Memory:
+    """1 / A(z), of a target's own past."""
 
-    def __init__(self, lags: Ints, weights: Floats, own: int, rows: int) -> None:
-        self.lags, self.own = lags, own
-        self.memory = memory_of(lags[:own], weights[:own])
-        self.taps = np.bincount(lags[own:], weights[own:])
-        tail, settled = echo(self.memory, rows)
-        self.impulse = self._impulse(len(tail) + len(self.taps))[0]
+    def __init__(self, lags: Ints, weights: Floats, rows: int) -> None:
+        self.lags, self.polynomial = lags, memory_of(lags, weights)
+        tail, self.fades = echo(self.polynomial, rows)
+        self.length = len(tail)
+        self._tail = tail
+
+    def tail(self, length: int) -> Floats:
+        if length > len(self._tail):
+            self._tail = _reciprocal(self.polynomial, 2 * length, self._tail)
+        return self._tail[:length]
+
+
+class _Filter:
+    """B(z) / A(z), of a source's taps."""
+
+    def __init__(self, memory: _Memory, lags: Ints, weights: Floats) -> None:
+        self.memory, self.lags, self.taps = memory, lags, np.bincount(lags, weights).astype(float)
+        self.impulse = self._passed(self.taps, memory.length + len(self.taps))
         # A response that never dies away has no peak, so the largest tap stands for it.
         self.peak = int(np.abs(self.impulse).argmax())
-        if not settled or self.peak > _LATEST_PEAK * (len(self.taps) + len(self.memory)):
+        latest = _LATEST_PEAK * (len(self.taps) + len(memory.polynomial))
+        if not memory.fades or self.peak > latest:
             self.peak = int(np.abs(self.taps).argmax())
 
-    def _impulse(self, length: int) -> tuple[Floats, Floats]:
-        tail = _reciprocal(self.memory, length)
-        return np.convolve(self.taps, tail)[:length], tail
+    def _passed(self, taps: Floats, length: int) -> Floats:
+        return np.convolve(taps, self.memory.tail(length))[:length]
 
     def slopes(self, length: int) -> Floats:
-        """(length, weights): the derivatives of the impulse response."""
-        impulse, tail = self._impulse(length)
-        shapes = np.array([np.convolve(impulse, tail)[:length], tail])
-        back = np.arange(length)[:, None] - self.lags
-        kinds = (np.arange(len(self.lags)) >= self.own).astype(int)
-        return shapes[kinds, back.clip(0)] * (back >= 0)
+        """(length, weights): the impulse response's derivatives, by the own past and the taps."""
+        twice = self._passed(self._passed(self.taps, length), length)
+        shapes = ((twice, self.memory.lags), (self.memory.tail(length), self.lags))
+        times = np.arange(1, length + 1)[:, None]
+        return np.hstack([np.append(0, x)[np.maximum(times - lags, 0)] for x, lags in shapes])
 
 
 def memory_of(lags: Ints, weights: Floats) -> Floats:
     """A(z), from the taps of a column's own past."""
-    return np.bincount(np.r_[0, lags], np.r_[1, -weights]).astype(float)
+    return np.bincount(np.append(lags, 0), np.append(-weights, 1)).astype(float)
 
 
 def echo(memory: Floats, rows: int) -> tuple[Floats, bool]:
     """1 / A(z) until it is negligible, for at most a quarter of `rows`, and whether it fades."""
     length, most = 4 * len(memory), min(max(rows // 4, 8), _LONGEST)
+    tail: Floats = np.ones(1)
     while True:
-        sizes = np.abs(tail := _reciprocal(memory, min(length, most)))
+        sizes = np.abs(tail := _reciprocal(memory, min(length, most), tail))
         last = int(np.flatnonzero(sizes > _SETTLED * sizes.max())[-1])
         if last + len(memory) < len(tail):
             return tail[: last + 1], True
@@ -310,9 +330,8 @@ def echo(memory: Floats, rows: int) -> tuple[Floats, bool]:
         length *= 4
 
 
-def _reciprocal(polynomial: Floats, length: int) -> Floats:
-    """The power series of 1 / polynomial, whose known terms double at each step."""
-    series = np.ones(1)
+def _reciprocal(polynomial: Floats, length: int, series: Floats) -> Floats:
+    """The power series of 1 / polynomial, from its first terms, which double at each step."""
     while len(series) < length:
         excess = np.convolve(polynomial, series)[len(series) : 2 * len(series)]
         more = -np.convolve(series, excess)[: len(series)] if len(excess) else 0 * series
@@ -343,5 +362,8 @@ def centred(table: Floats, stretches: Ints | None = None) -> Floats:
 def inverted(gram: Floats) -> Floats:
     """The inverse of a Gram matrix in any units, which a small ridge keeps finite."""
     norms = np.sqrt(gram.diagonal())
-    scale = np.outer(*2 * [np.where(norms > 0, norms, 1.0)])
-    return np.linalg.inv(gram / scale + 1e-12 * np.eye(len(gram))) / scale
+    norms[norms == 0] = 1.0
+    scale = norms[:, None] * norms
+    scaled = gram / scale
+    scaled.flat[:: len(gram) + 1] += 1e-12
+    return np.linalg.inv(scaled) / scale

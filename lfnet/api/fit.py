@@ -13,23 +13,27 @@ import numpy as np
 import pandas as pd
 
 from lfnet.analysis.bootstrap import Confidence, bootstrap
+from lfnet.analysis.effects import CURVE_COLUMNS
 from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.forecast import Forecaster
 from lfnet.analysis.lead_lag import Timing, timing
-from lfnet.analysis.prediction import HeldOut, held_out, predict, prediction_errors
+from lfnet.analysis.prediction import HeldOut, held_out
 from lfnet.analysis.responses import Response
 from lfnet.analysis.windows import Timeline, sliding_windows
 from lfnet.api import saved
 from lfnet.api.json_values import write_json
+from lfnet.api.lazy import Lazy
 from lfnet.api.origin import Origin, Recipe
+from lfnet.api.predictor import Predictor
 from lfnet.errors import InputError, unknown
 from lfnet.options import Options, flag
 from lfnet.reading.prepare import as_series
 from lfnet.regression.estimate import Estimate
 from lfnet.regression.tables import derived, files, outputs, table, with_times
 from lfnet.report import answers, checks
+from lfnet.report.columns import column_section, column_table
 from lfnet.report.csv import write_csv
-from lfnet.report.evidence import Evidence, trace_section
+from lfnet.report.evidence import LinkEvidence, trace_section
 from lfnet.report.links import link_section, neighbours, ranking_section
 from lfnet.report.sections import Section
 from lfnet.series.series import Series
@@ -51,12 +55,13 @@ def _marks(mask: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Fit(Estimate, ABC):
+class Fit(Estimate, Lazy, ABC):
     """A fit of either model. It never changes: each `with_` method returns a new one.
 
     edges: the directed, established links, by what they add: `source`, `target`, `lag`, `onset`,
         `lag_lower`, `lag_upper`, `delay`, `gain`, `adds`, `shape` and `strength`.
     responses: one for each link, which `response` gives as a table.
+    curves: for each nonlinear link, the target to be `expected` at each `value` of the source.
     series: what the estimate was fitted on. A loaded fit has none.
     filled, filled_mask: where cells were empty, the completed table and which cells those were.
     """
@@ -67,6 +72,7 @@ class Fit(Estimate, ABC):
 
     origin: Origin
     responses: tuple[Response, ...] = ()
+    curves: pd.DataFrame = table(columns=CURVE_COLUMNS)
     confidence: Confidence | None = None
     timeline: Timeline | None = None
     held_out: HeldOut | None = None
@@ -99,7 +105,8 @@ class Fit(Estimate, ABC):
         elif self.responses:
             link = next(main.itertuples())
             response = self._response(link.source, link.target)
-            details += answers.link_details(link, response, self.model.sampling, step)
+            curve = self.curves[(self.curves[PAIR] == [link.source, link.target]).all(axis=1)]
+            details += answers.link_details(link, response, curve, self.model.sampling, step)
         if self._timing and (main.empty or len(self.ranking) > 2):
             details += answers.ranking_details(self._timing, step)
         return details
@@ -130,6 +137,11 @@ class Fit(Estimate, ABC):
         if self.confidence is None:
             return filters
         return _joined(filters, self.confidence.filters, [*PAIR, "lag"], lower=0.0, upper=0.0)
+
+    @derived(file="columns")
+    def treatments(self) -> pd.DataFrame:
+        """What each `column` was `fitted_as`, and the cells `left_out`, with their `rows`."""
+        return column_table(self.model)
 
     def summary(self, *, command_line: bool = False) -> str:
         """The answer, its tables and every choice. The command line prints the notes apart."""
@@ -184,22 +196,18 @@ class Fit(Estimate, ABC):
         `data` is a table like the one fitted, with columns matched by name. A prediction is
         empty where a value that it needs is missing, as in the first rows.
         """
-        series = self._new_series(data)
-        return predict(self.model, series, self._inputs_for(series))
+        return self._predictor(data).predictions()
 
     def errors(self, data: Any) -> pd.DataFrame:
         """The `rmse` of `predict`, and the share of variance `explained`, for each `signal`."""
-        series = self._new_series(data)
-        return prediction_errors(self.model, series, self._inputs_for(series))
+        return self._predictor(data).errors()
 
     def forecast(self, data: Any, steps: int = 1, *, intervals: bool = False) -> pd.DataFrame:
         """The `steps` rows after the end of `data`, from the past alone, at its own time step.
 
         `intervals` adds the columns `NAME_lower` and `NAME_upper`, of a 90% interval.
         """
-        series = self._new_series(data)
-        step = self.origin.step_for(series)
-        rows = _present(self._forecaster).forecast(series, steps, step)
+        rows = self._predictor(data).forecast(steps)
         return rows if intervals else rows.iloc[:, : rows.shape[1] // 3]
 
     def with_bootstrap(self, draws: int = 200, *, seed: int = 0, block: int | None = None) -> Self:
@@ -208,19 +216,20 @@ class Fit(Estimate, ABC):
         Each of the `draws` repeats the fit on random blocks of `block` samples.
         """
         recipe = self._repeatable()
-        confidence = bootstrap(recipe.series, recipe.fit, self, draws, seed=seed, block=block)
+        confidence = bootstrap(recipe.series, recipe.fit_part, self, draws, seed=seed, block=block)
         return self._with(f"bootstrap({draws}, {seed=}, {block=})", confidence=confidence)
 
     def with_windows(self, window: int, step: int | None = None) -> Self:
         """Add `timeline`: who leads in windows of `window` samples, `step` samples apart."""
         recipe = self._repeatable()
-        timeline = sliding_windows(recipe.series, recipe.fit, window, step)
+        timeline = sliding_windows(recipe.series, recipe.fit_part, window, step)
         return self._with(f"windows({window}, {step=})", timeline=timeline)
 
     def with_holdout(self, share: float = 0.25) -> Self:
         """Add `held_out`: the error on the last `share` of the samples, of a fit on the rest."""
         recipe = self._repeatable()
-        return self._with(f"holdout({share})", held_out=held_out(recipe.series, recipe.fit, share))
+        result = held_out(recipe.series, recipe.fit, share, self.model.ignored)
+        return self._with(f"holdout({share})", held_out=result)
 
     def with_command(self, command: str) -> Self:
         """Name this as the command that made the fit, in its report."""
@@ -234,13 +243,11 @@ class Fit(Estimate, ABC):
     def _with(self, call: str, **check: Any) -> Self:
         return replace(self, **check).with_command(f"{self._repeatable().command}.with_{call}")
 
-    def _new_series(self, data: Any) -> Series:
-        self.origin.step_for(series := as_series(data, screen=False))
-        return series
-
-    def _inputs_for(self, series: Series) -> pd.DataFrame | None:
-        """The levels by time that stand in for the intercepts, if the model has any."""
-        return None
+    def _predictor(self, data: Any) -> Predictor:
+        inputs, series = getattr(self, "inputs", None), as_series(data, screen=False)
+        return Predictor(
+            self.model, inputs, self.origin, lambda: _present(self._forecaster), series
+        )
 
     @cached_property
     def _data(self) -> FittedData | None:
@@ -253,6 +260,12 @@ class Fit(Estimate, ABC):
     @cached_property
     def _forecaster(self) -> Forecaster | None:
         return None if self._data is None else Forecaster.of(self._data)
+
+    @property
+    def _signals(self) -> list[str]:
+        """The graph's nodes, which controls are not."""
+        controls = {self.model.names[column] for column in self.model.controls}
+        return [name for name, own in self.origin.signals.items() if not controls.issuperset(own)]
 
     @property
     @abstractmethod
@@ -294,6 +307,7 @@ class Fit(Estimate, ABC):
             yield checks.timeline_section(self.timeline)
         if self.held_out is not None:
             yield checks.held_out_section(self.held_out)
+        yield column_section(self.treatments)
         named = {each.name: flag(each) for each in fields(self.options_type) if flags}
         yield checks.choices_section(self._status(), self.choices, named)
 
@@ -307,13 +321,14 @@ class Fit(Estimate, ABC):
     def _nodes(self) -> dict[str, dict[str, Any]]:
         """Each signal's attributes in GraphML."""
         shares = {name: {"explained": share} for name, share in self.explained.items()}
-        return {name: shares.get(name, {}) for name in self.origin.signals}
+        return {name: shares.get(name, {}) for name in self._signals}
 
     def _facts(self) -> dict[str, Any]:
         """`summary.json`: the answer, every choice, and what makes equations of `filters.csv`."""
         origin, model = self.origin, self.model
         groups = {name: columns for name, columns in origin.signals.items() if columns != [name]}
-        data = {name: value for name, value in vars(origin).items() if name != "checksums"}
+        inner = ("checksums", "clock", "ranges")
+        data = {name: value for name, value in vars(origin).items() if name not in inner}
         return {
             "format": "lfnet-summary",
             "version": 1,
@@ -333,7 +348,7 @@ class Fit(Estimate, ABC):
 
     def _report(self) -> str:
         data, main = self._data, self._main_links()
-        evidence = Evidence(data, self._response if self.responses else None, self.origin.step)
+        evidence = LinkEvidence(data, self._response if self.responses else None, self.origin.step)
         guide = "The coefficients, by lag in samples, in the units of the fitted columns."
         sections = [
             *evidence.sections(main, self.edges),
@@ -348,7 +363,7 @@ class Fit(Estimate, ABC):
     def _page(self, template: str, sections: list[Section]) -> str:
         from lfnet.report.page import MOST_PICKED, Page
 
-        origin, signals = self.origin, list(self.origin.signals)
+        origin, signals = self.origin, self._signals
         picked = set(
             list(dict.fromkeys([*self.edges[PAIR].to_numpy().ravel(), *signals]))[:MOST_PICKED]
         )

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
@@ -13,9 +13,10 @@ from typing import Any
 
 import pandas as pd
 
-from lfnet.analysis.effects import Effects
-from lfnet.analysis.fitted import FittedData
+from lfnet.analysis.effects import LINK_TABLES, Effects
+from lfnet.analysis.extent import Clock, Ranges
 from lfnet.analysis.missing import fit_with_gaps, tolerant
+from lfnet.api.lazy import Later
 from lfnet.api.leader_fit import LeaderFit
 from lfnet.api.network_fit import NetworkFit
 from lfnet.api.origin import Origin, Recipe, checksums
@@ -26,8 +27,9 @@ from lfnet.leaders.options import LeaderOptions
 from lfnet.network.options import NetworkOptions
 from lfnet.options import keywords_of
 from lfnet.reading.prepare import as_series
-from lfnet.regression.estimate import Estimate
+from lfnet.regression.conditioning.columns import controls_last
 from lfnet.regression.options import FitOptions
+from lfnet.regression.terms import Wave
 from lfnet.series.describe import describe
 from lfnet.series.series import Series
 from lfnet.series.step import Step
@@ -76,6 +78,7 @@ def _series(data: Any, options: FitOptions, screen: bool = True) -> Series:
     """The checked data, with a note if `auto` was given what only the other methods use."""
     with _naming_files(data):
         series = as_series(data, groups=options.groups, screen=screen, keep=options.named)
+        series = controls_last(series, options)
     idle = [name for name in options.not_for_auto if name in options.given()]
     notes = [*series.notes]
     if options.method == "auto" and idle:
@@ -126,7 +129,7 @@ def _naming_files(data: Any) -> Iterator[None]:
 
 
 def _fitted(
-    data: Any, series: Series, fit: Callable[[Series], Estimate], options: FitOptions, name: str
+    data: Any, series: Series, fit: partial[Any], options: FitOptions, name: str
 ) -> dict[str, Any]:
     """Run `fit`, and gather the fields of a `Fit`."""
     logger = logging.getLogger("lfnet")
@@ -136,7 +139,7 @@ def _fitted(
     files = _files(data)
     with _naming_files(data):
         result = fit_with_gaps(series, fit, options.gaps)
-    for note in result.estimate.notes:
+    for note in (estimate := result.estimate).notes:
         logger.info(note)
     origin = Origin(
         description=describe(series),
@@ -147,22 +150,23 @@ def _fitted(
         notes=series.notes,
         step=Step.of(series),
         checksums=checksums(series),
+        clock=Clock.of(series.times, series.ticks),
+        ranges=Ranges.of(series, estimate.model.sampling),
     )
-    parts = {each.name: getattr(result.estimate, each.name) for each in fields(result.estimate)}
-    tables = {name: parts[name] for name in ("edges", "weak_links") if name in parts}
-    links = [
-        link
-        for each in tables.values()
-        for link in zip(each["source"], each["target"], strict=True)
-    ]
+    parts = {each.name: getattr(estimate, each.name) for each in fields(estimate)}
     free = options.method == "auto" and getattr(options, "domain", None) is None
-    effects = Effects.of(FittedData.of(result.estimate, result.series), links, refine=free)
+    effects = Effects(estimate, result.series, origin.step, refine=free)
+    waves = {term.period for term in estimate.model.baseline if isinstance(term, Wave)}
+    periods = [f"{max(period / origin.clock.step, 2):.12g}" for period in sorted(waves)]
+    told = replace(fit.keywords["options"], cycles=periods or options.cycles)
+    repeats = [tolerant(each, options.gaps) for each in (fit, partial(fit, options=told))]
     return {
-        **parts | {name: effects.added_to(each, origin.step) for name, each in tables.items()},
-        "responses": tuple(effects.responses.values()),
+        **parts | {name: Later(effects.table, name) for name in parts.keys() & LINK_TABLES},
+        "responses": Later(effects.responses),
+        "curves": Later(effects.curves),
         "origin": origin,
         "series": result.series,
-        "filled": result.filled,
-        "filled_mask": result.mask,
-        "recipe": Recipe(series, tolerant(fit, options.gaps), files, _call(name, origin, options)),
+        "filled": Later(getattr, result, "filled"),
+        "filled_mask": Later(getattr, result, "mask"),
+        "recipe": Recipe(series, repeats[0], repeats[1], files, _call(name, origin, options)),
     }

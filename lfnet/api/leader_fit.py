@@ -76,7 +76,7 @@ class LeaderFit(Fit, LeaderEstimate):
     def _drawing(self) -> "Drawing":
         from lfnet.report.graphs.of_fits import leader_drawing
 
-        return leader_drawing(self, list(self.origin.signals), self.origin.step)
+        return leader_drawing(self, self._signals, self.origin.step)
 
     def _related(self) -> list[tuple[str, str]]:
         together = (pair for group in self.together for pair in pairwise(group))
@@ -106,8 +106,8 @@ class LeaderFit(Fit, LeaderEstimate):
         yield Section(
             "Moving together",
             [listed(group, 40) for group in self.together],
-            guide="The signals of a line share their movements, but none comes first in time. "
-            "A cause that was not measured may drive them all.",
+            guide="The signals of a line share their movements, but none is shown to drive the "
+            "others. A cause that was not measured may drive them all.",
             charts=lambda: charts.together_charts(data, self.together) if data else (),
         )
         if self.independent:

@@ -14,7 +14,6 @@ from lfnet.report import charts
 from lfnet.report.answers import network_answer
 from lfnet.report.links import link_section
 from lfnet.report.sections import Section
-from lfnet.series.series import Series
 
 if TYPE_CHECKING:
     from lfnet.report.graphs.of_fits import Drawing
@@ -44,10 +43,7 @@ class NetworkFit(Fit, NetworkEstimate):
     def _drawing(self) -> "Drawing":
         from lfnet.report.graphs.of_fits import network_drawing
 
-        return network_drawing(self, list(self.origin.signals), self.origin.step)
-
-    def _inputs_for(self, series: Series) -> pd.DataFrame | None:
-        return self.inputs if self.origin.shares_clock(series, self.inputs.index) else None
+        return network_drawing(self, self._signals, self.origin.step)
 
     def _related(self) -> list[tuple[str, str]]:
         others = pd.concat([self.weak_links[PAIR], self.same_time_links[PAIR]])

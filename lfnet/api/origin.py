@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lfnet.analysis.extent import Clock, Ranges
 from lfnet.errors import InputError
 from lfnet.regression.estimate import Estimate
 from lfnet.series.series import Series
@@ -30,6 +31,8 @@ class Origin:
     notes: tuple[str, ...] = ()
     step: Step = field(default_factory=Step)
     checksums: dict[str, int] = field(default_factory=dict)
+    clock: Clock = field(default_factory=Clock)
+    ranges: Ranges = field(default_factory=Ranges)
 
     def step_for(self, series: Series) -> Step:
         """The step of new data, which is refused unless it agrees with the fitted one."""
@@ -43,22 +46,18 @@ class Origin:
             )
         return self.step if self.step.dated and step.dated else step
 
-    def shares_clock(self, series: Series, times: Any) -> bool:
-        """Whether a time in `series` is the same moment as that time among the fitted `times`.
+    def shares_clock(self, series: Series) -> bool:
+        """Whether a time in `series` is the same moment as that time in the fitted data.
 
         Row numbers, and times that start again in each run, are so only in the fitted recording.
         """
-        if _kind(times) != _kind(series.times):
-            return False
-        if times.dtype.kind == "M" or (times.name is not None and times.is_monotonic_increasing):
-            return True
+        kind = Clock.of(series.times, series.ticks).kind
+        return kind == self.clock.kind and (self.clock.absolute or self.starts_as(series))
+
+    def starts_as(self, series: Series) -> bool:
+        """Whether this is the fitted recording, or its beginning, or goes on from it."""
         known = checksums(series).items()
         return all(self.checksums.get(name, checksum) == checksum for name, checksum in known)
-
-
-def _kind(times: Any) -> tuple[str, bool]:
-    """Times of one kind can be compared."""
-    return re.sub("[iu]", "f", times.dtype.kind), getattr(times, "tz", None) is None
 
 
 def checksums(series: Series) -> dict[str, int]:
@@ -78,10 +77,12 @@ def described_step(description: str) -> Step:
 class Recipe:
     """What it takes to repeat a fit on other samples, and the files that saving must spare.
 
+    fit_part: the same, told of the cycles that were found, which a part may be too short to show.
     command: the call or the command line that made the fit.
     """
 
     series: Series
     fit: Callable[[Series], Estimate]
+    fit_part: Callable[[Series], Estimate]
     files: tuple[Path, ...]
     command: str

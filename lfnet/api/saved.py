@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lfnet.analysis.effects import EFFECTS
+from lfnet.analysis.effects import CURVE_COLUMNS, EFFECTS, LINK_TABLES
+from lfnet.analysis.extent import Clock
 from lfnet.analysis.forecast import Forecaster
 from lfnet.analysis.lead_lag import Timing
 from lfnet.api.json_values import from_plain, table_from_plain, to_plain, write_json
@@ -19,7 +21,7 @@ from lfnet.regression.model import LinearModel
 FILE_NAME = "fit.json"
 FORMAT, VERSION = "lfnet-fit", 2
 
-_BESIDE = ("origin", "responses", "confidence", "timeline", "held_out")
+_BESIDE = ("origin", "responses", "curves", "confidence", "timeline", "held_out")
 # What a fit works out from its data on first use, and a loaded one must be given.
 _WORKED_OUT = {"timing": Timing, "forecaster": Forecaster}
 
@@ -72,12 +74,16 @@ def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
     """Version 1 has no responses, ranking or forecasts, and its links have only a lag."""
     step = described_step(content["origin"]["description"])
     content["origin"]["step"] = to_plain(step)
-    for name in {"edges", "weak_links"} & content["estimate"].keys():
+    if inputs := content["estimate"].get("inputs"):
+        times = table_from_plain(inputs).index
+        content["origin"]["clock"] = to_plain(Clock.of(times, np.zeros(1)))
+    for name in content["estimate"].keys() & LINK_TABLES:
         links = table_from_plain(content["estimate"][name])
         known = {"lag": links["lag"], "delay": step.delays(links["lag"])}
         links = links.assign(shape="linear", **dict.fromkeys(EFFECTS, np.nan) | known)
         content["estimate"][name] = to_plain(links)
-    return content | {"responses": [], **dict.fromkeys(_WORKED_OUT)}
+    curves = to_plain(pd.DataFrame(columns=CURVE_COLUMNS))
+    return content | {"responses": [], "curves": curves, **dict.fromkeys(_WORKED_OUT)}
 
 
 def _check(model: LinearModel, samples: int) -> None:

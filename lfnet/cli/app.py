@@ -39,8 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 2 bad input, 1 something failed."""
     if arguments is None:
         arguments = sys.argv[1:]
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         _collect_less()
+        # Arrow's own allocator reserves 1 GB, which counts against a limit on address space.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         with _notes_to_stderr():
             typed = list(arguments) or ["--help"]

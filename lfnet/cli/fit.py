@@ -88,10 +88,11 @@ def fit(
     from lfnet.api.fitting import fit_leaders, fit_network
     from lfnet.cli.progress import show_progress
     from lfnet.parallel import workers
-    from lfnet.reading.formats.files import file_stem
+    from lfnet.reading.formats.files import expanded, file_stem
     from lfnet.reading.read import read_series
     from lfnet.writing import check_folder, new_folder
 
+    files = expanded(files)
     check_folder(out or Path(), file_names() if out else (), files)
     table = read_series(files, **reading)
     fit_table: Any = fit_leaders if model is Model.LEADERS else fit_network

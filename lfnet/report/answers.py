@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lfnet.analysis.lead_lag import Timing
@@ -10,11 +11,14 @@ from lfnet.analysis.responses import Response
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.regression.estimate import Choice
+from lfnet.report.columns import form_of
 from lfnet.series.sampling import Sampling
 from lfnet.series.step import Step
 from lfnet.words import counted, listed, percent, printable
 
 _NOTABLE_LAG = 0.25  # samples
+_NOTABLE_TURN = 0.15  # of a curve's range
+_PASSING = 0.05
 
 
 def leader_answer(estimate: LeaderEstimate, step: Step) -> str:
@@ -64,7 +68,11 @@ def delay(step: Step, *lags: int) -> str:
     """One lag, or a range, as a time. A response that peaks at lag 0 takes less than a sample."""
     if not max(lags):
         return f"less than {step.words(1)}"
-    return step.words(*lags) if min(lags) else f"up to {step.words(max(lags))}"
+    if not min(lags):
+        return f"up to {step.words(max(lags))}"
+    if min(lags) * step.scale(max(lags))[0] < 0.5:
+        return " to ".join(dict.fromkeys(map(step.words, lags)))
+    return step.words(*lags)
 
 
 def _share(subject: str, adds: pd.Series, whose: str) -> str:
@@ -74,8 +82,10 @@ def _share(subject: str, adds: pd.Series, whose: str) -> str:
     return f"{subject} for {shares} of {whose} otherwise unexplained variance"
 
 
-def link_details(link: Any, response: Response, sampling: Sampling, step: Step) -> Iterator[str]:
-    """How late, how much and how sure, for one row of `edges`."""
+def link_details(
+    link: Any, response: Response, curve: pd.DataFrame, sampling: Sampling, step: Step
+) -> Iterator[str]:
+    """How late, how much and how sure, for a row of `edges` and its rows of `curves`."""
     source, target = printable(response.source), printable(response.target)
     starts = f"after {step.words(link.onset)}" if link.onset else f"within {step.words(1)}"
     peaks = f"peaks after {step.words(link.lag)}" if link.lag else "peaks at once"
@@ -99,8 +109,8 @@ def link_details(link: Any, response: Response, sampling: Sampling, step: Step) 
         bounds = sorted(map(abs, bounds))
     scaled = {scale.name for scale in sampling.scales} & {response.source, response.target}
     where = "near their medians, " if scaled else ""
-    if getattr(link, "shape", "") == "nonlinear":
-        yield f"How much: the link is nonlinear, with a mean slope of {link.gain:.3g}."
+    if len(curve):
+        yield f"How much: the link is nonlinear. {_course(curve, response, sampling)}."
     else:
         yield f"How much: {where}{effect} (90% interval: {bounds[0]:.3g} to {bounds[1]:.3g})."
 
@@ -113,12 +123,37 @@ def link_details(link: Any, response: Response, sampling: Sampling, step: Step) 
         yield f"How sure: {'; '.join(sure)}."
 
 
+def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
+    """A curve in words: where it rises and falls, and by how much."""
+    source, target = (
+        " ".join([*form_of(sampling, name, scaled=False), printable(name)])
+        for name in (response.source, response.target)
+    )
+    x, y = curve["value"].to_numpy(), curve["expected"].to_numpy()
+    turns = [0]
+    for place in range(1, len(y)):
+        change = y[place] - y[turns[-1]]
+        if len(turns) > 1 and change * (y[turns[-1]] - y[turns[-2]]) > 0:
+            turns[-1] = place
+        elif abs(change) > _NOTABLE_TURN * np.ptp(y):
+            turns.append(place)
+    span = f"As {source} goes from {x[0]:.3g} to {x[-1]:.3g}, {target}"
+    moves = [f"{'rises' if d > 0 else 'falls'} by {abs(d):.3g}" for d in np.diff(y[turns])]
+    if len(moves) == 2:
+        return f"{span} {moves[0]}, turns near {x[turns[1]]:.3g} and {moves[1]}"
+    return f"{span} {moves[0] if len(moves) == 1 else f'moves up and down within {np.ptp(y):.3g}'}"
+
+
 def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[str]:
     """The nearest miss, and any cycle that makes the signals look related."""
     if len(tests := tests.dropna(subset="p_value")):
         best = tests.loc[tests["p_value"].idxmin()]
         pair = f"{printable(best['source'])} → {printable(best['target'])}"
-        yield f"Nearest miss: {pair}, with {_chances(best)}."
+        # A pair can pass its test where each drives the other, or both follow a third.
+        unclear = " That shows they are related, but not that one leads." * bool(
+            best["q_value"] < _PASSING
+        )
+        yield f"Nearest miss: {pair}, with {_chances(best)}.{unclear}"
     for choice in choices:
         if choice.name == "cycles" and choice.value not in ("", "none"):
             which = listed(str(choice.value).split(","))
@@ -132,7 +167,11 @@ def ranking_details(timing: Timing, step: Step) -> Iterator[str]:
         return
     group = ranking[ranking["group"] == ranking["group"].mode()[0]]
     names, span = list(map(printable, group["signal"])), group["lead"].max() - group["lead"].min()
-    order = ", ".join(names if len(names) <= 12 else [*names[:8], "...", *names[-2:]])
+    # Signals that are level are joined by a sign, which the last lacks.
+    gaps = -group["lead"].diff().to_numpy()[1:]
+    signs = np.where(gaps < min(_NOTABLE_LAG, span / 20), " ≈", ",").tolist()
+    names = [name + sign for name, sign in zip(names, [*signs, ""], strict=True)]
+    order = " ".join(names if len(names) <= 12 else [*names[:8], "...,", *names[-2:]])
     measure = "by their headings, " if timing.headings else ""
     yield f"Earliest first: {measure}{order}, over {step.words(span)} from first to last."
 

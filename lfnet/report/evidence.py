@@ -17,7 +17,7 @@ _MOST_CURVES = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class LinkEvidence:
     """`response` gives a link's, from its ends. A loaded fit may lack both it and `data`."""
 
     data: FittedData | None

@@ -1,5 +1,6 @@
 """The sections on links and on who is ahead, with delays in the data's units of time."""
 
+import math
 from collections import defaultdict
 
 import pandas as pd
@@ -22,7 +23,7 @@ def link_section(
     title: str, links: pd.DataFrame, step: Step, file: str, guide: str = _GUIDE
 ) -> Section:
     """A table of links with the columns of `edges`. Those that a fit lacks are left out."""
-    size, unit = step.scale(links["lag"].max() if len(links) else 0)
+    size, unit = step.scale(links["lag"].quantile(0.5, "lower") if len(links) else 0)
 
     def times(*columns: str) -> list[str]:
         spans = links[list(columns)].to_numpy(float) * size
@@ -50,7 +51,10 @@ def ranking_section(timing: Timing, step: Step) -> Section:
     ranking = timing.ranking
     behind = ranking.groupby("group")["lead"].transform("max") - ranking["lead"]
     size, unit = step.scale(behind.max() if len(ranking) else 0)
-    shown = ranking[["signal"]].assign(**{f"{unit}s behind the first": behind * size})
+    longest = max(behind.max(), 1) * size if len(ranking) else 1
+    digits = max(2 - math.floor(math.log10(longest)), 0)
+    times = [f"{each:,.{digits}f}" for each in behind * size]
+    shown = ranking[["signal"]].assign(**{f"{unit}s behind the first": times})
     if ranking["group"].nunique() > 1:
         shown["group"] = ranking["group"]
     what = "headings" if timing.headings else "movements"

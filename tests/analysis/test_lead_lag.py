@@ -90,3 +90,12 @@ def test_the_pigeons_and_the_platoon(fit, public_data):
     assert set(flock.ranking["signal"][:3]) == {"A", "M", "G"}
     platoon = fit(lfnet.read_series(public_data / "platoon_6cars/series.csv"))
     assert platoon.ranking["signal"].tolist() == [f"car{number}" for number in range(1, 7)]
+
+
+def test_a_sluggish_response_to_showers_is_dated_by_its_start():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        rain = (rng.random(3000) < 0.05) * rng.lognormal(0, 1.2, 3000)
+        soil = lfilter([1], [1, -0.97], np.roll(rain, 3) + 0.2 * rng.normal(size=3000))
+        (pair,) = compared(np.column_stack([rain, soil])).pairs.itertuples()
+        assert (pair.first, pair.lag) == ("0", pytest.approx(3, abs=0.2))

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 import lfnet
-from lfnet.analysis.prediction import held_out, predict, prediction_errors
+from lfnet.analysis.prediction import held_out, predict
 from lfnet.errors import InputError
 from lfnet.leaders.fit import estimate_leaders
 from lfnet.leaders.options import LeaderOptions
@@ -63,8 +63,7 @@ def test_a_model_with_a_stride_predicts_block_means():
 
 
 def test_errors_on_new_data():
-    model = leaders(as_series(pair())).model
-    row = prediction_errors(model, as_series(pair(seed=5))).set_index("signal").loc["b"]
+    row = lfnet.fit_leaders(pair()).errors(pair(seed=5)).set_index("signal").loc["b"]
     assert row["rmse"] == pytest.approx(0.05, rel=0.2) and row["explained"] > 0.99
 
 

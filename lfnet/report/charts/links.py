@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lfnet.analysis.correlation import prewhitened_correlation
-from lfnet.analysis.effects import contribution, main_contribution
+from lfnet.analysis.curves import Scatter, contributions, main_contribution
 from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.responses import Response
 from lfnet.arrays import Floats, Ints
-from lfnet.regression.model import Equation
 from lfnet.report.charts.chart import Axis, Chart, Mark
 from lfnet.report.charts.signals import quantity
 from lfnet.report.charts.time_axis import TimeAxis
@@ -24,7 +23,6 @@ from lfnet.words import printable
 
 _BLUE, _ORANGE = PALETTE[:2]
 _MOST_DOTS = 1200
-_BINS = 25
 
 
 def link_charts(
@@ -34,12 +32,15 @@ def link_charts(
     if data is None:
         yield replace(_step_chart(response, step), signals=link)
         return
-    equation, source = _equation(data, response)
+    equation, source = data.link(response.source, response.target)
     series, stride = data.adjusted, data.model.sampling.stride
     name, lag = quantity(data, source), response.lag
     if any(source in term.sources for term in equation.terms):
         series, last = data.adjusted_blocks, curve_chart(data, response, link, step)
-        drive, name = main_contribution(equation, source, data.sampled)[1], f"the curve of {name}"
+        drive, name = (
+            main_contribution(contributions(equation, source, data.sampled))[1],
+            f"the curve of {name}",
+        )
         step, lag, stride = replace(step, size=step.size * stride), round(lag / stride), 1
         flipped = False
     else:
@@ -60,12 +61,6 @@ def link_charts(
 
 def _title(link: tuple[str, str]) -> str:
     return " → ".join(printable(end, 30) for end in link)
-
-
-def _equation(data: FittedData, response: Response) -> tuple[Equation, int]:
-    """The target's equation, and the source's column."""
-    source, target = map(data.series.names.index, (response.source, response.target))
-    return next(each for each in data.model.equations if each.target == target), source
 
 
 def _overlay(
@@ -125,28 +120,20 @@ def _step_chart(response: Response, step: Step) -> Chart:
 
 
 def curve_chart(data: FittedData, response: Response, link: tuple[str, str], step: Step) -> Chart:
-    """The target against its delayed source, and the mean of what the link passes on to it."""
-    equation, source = _equation(data, response)
-    series, target = data.sampled, data.adjusted_blocks.by_column[equation.target]
-    lag = round(response.lag / data.model.sampling.stride)
-    x = delayed(series.by_column[source], series.positions, lag)
-    passed = contribution(equation, source, series)
-    rows = np.flatnonzero(~np.isnan(x + target))
-    rows = rows[np.argsort(x[rows])]
-    # Bins narrow towards the ends, where the values thin out and a curve often turns.
-    edges = np.quantile(x[rows], (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2)
-    bins = [each for each in np.split(rows, x[rows].searchsorted(edges, "right")) if len(each)]
-    middles, heights = np.array([(x[each].mean(), passed[each].mean()) for each in bins]).T
-    heights += target[rows].mean() - passed[rows].mean()
-    dots = rows[:: 1 + len(rows) // _MOST_DOTS]
-    unit = quantity(data, equation.target, adjusted=True)
+    """The target against its delayed source, with all else allowed for, and the fitted curve."""
+    scatter = Scatter.of(data, response)
+    source, target = (
+        quantity(data, data.series.names.index(name), scaled=False)
+        for name in (response.source, response.target)
+    )
+    every = 1 + len(scatter.x) // _MOST_DOTS
+    dots = scatter.x[::every], scatter.y[::every]
     marks = [
-        Mark("dots", x[dots], target[dots], colour=GREY, size=3, opacity=0.4, label=unit),
-        Mark("line", middles, heights, size=2.5, label="fitted curve"),
+        Mark("dots", *dots, colour=GREY, size=3, opacity=0.4, label=f"{target}, all else equal"),
+        Mark("line", scatter.values, scatter.expected, size=2.5, label="fitted curve"),
     ]
     earlier = f", {step.words(response.lag)} earlier" * bool(response.lag)
-    axis = Axis(quantity(data, source) + earlier)
-    return Chart(f"The curve of {_title(link)}", axis, Axis(), marks, link)
+    return Chart(f"The curve of {_title(link)}", Axis(source + earlier), Axis(), marks, link)
 
 
 def _delays(lags: Ints, step: Step) -> tuple[Floats, Axis]:

@@ -8,6 +8,7 @@ import pandas as pd
 from lfnet.analysis.fitted import FittedData
 from lfnet.report.charts.chart import Axis, Chart, Mark
 from lfnet.report.charts.time_axis import TimeAxis
+from lfnet.report.columns import form_of
 from lfnet.report.style import FAINT, PALETTE
 from lfnet.series.step import Step
 from lfnet.words import listed, percent, printable
@@ -18,11 +19,10 @@ _MOST_TRACES = 3
 _TRACE_SAMPLES = 250
 
 
-def quantity(data: FittedData, column: int, *, adjusted: bool = False) -> str:
+def quantity(data: FittedData, column: int, *, adjusted: bool = False, scaled: bool = True) -> str:
     """What a column of the fitted data measures, such as `change in log demand`."""
-    sampling, name = data.model.sampling, data.series.names[column]
-    words = ["change in"] * (name in sampling.differenced)
-    words += [scale.transform for scale in sampling.scales if scale.name == name]
+    name = data.series.names[column]
+    words = form_of(data.model.sampling, name, scaled=scaled)
     removed = ["cycles"] * bool(data.waves) + ["trend"] * (len(data.baseline) > len(data.waves))
     removed += ["controls"] * bool(data.model.controls)
     without = f", less {listed(removed)}" if adjusted and removed else ""

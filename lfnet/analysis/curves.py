@@ -1,0 +1,86 @@
+"""What a source contributes to its target, and the curve of a nonlinear link."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lfnet.analysis.fitted import FittedData
+from lfnet.analysis.responses import Response, echo, memory_of
+from lfnet.arrays import Floats
+from lfnet.regression.model import Equation
+from lfnet.regression.terms import Product, Window
+from lfnet.series.lagged import delayed
+from lfnet.series.series import Series
+
+_BINS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """A partial residual plot, in the data's units unless a column was differenced.
+
+    x, y: the source at the link's delay, ascending, and the target less what else explains it.
+    values, expected: the fitted curve, as the mean of what the link passes on in bins of x.
+    """
+
+    x: Floats
+    y: Floats
+    values: Floats
+    expected: Floats
+
+    @classmethod
+    def of(cls, data: FittedData, response: Response) -> Self:
+        equation, source = data.link(response.source, response.target)
+        series, target = data.sampled, data.sampled.by_column[equation.target]
+        lag = round(response.lag / data.model.sampling.stride)
+        x = delayed(series.by_column[source], series.positions, lag)
+        direct = np.sum(list(contributions(equation, source, series).values()), axis=0)
+        errors = target - data.predicted(equation)
+        fitted = np.nanmean(target) + _passed_on(direct, equation)
+        y = fitted + _passed_on(errors, equation)
+        rows = np.flatnonzero(~np.isnan(x + errors))
+        rows = rows[np.argsort(x[rows])]
+        # Bins narrow towards the ends, where the values thin out and a curve often turns.
+        edges = np.quantile(x[rows], (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2)
+        bins = [each for each in np.split(rows, x[rows].searchsorted(edges, "right")) if len(each)]
+        values, expected = np.array([(x[each].mean(), fitted[each].mean()) for each in bins]).T
+        x, values = (_unscaled(data, response.source, each) for each in (x[rows], values))
+        y, expected = (_unscaled(data, response.target, each) for each in (y[rows], expected))
+        return cls(x, y, values, expected)
+
+
+def contributions(equation: Equation, column: int, series: Series) -> dict[int, Floats]:
+    """What a column contributes to an equation at each of its lags."""
+    parts: dict[int, Floats] = defaultdict(lambda: np.zeros(len(series.values)))
+    its = equation.sources == column
+    for lag, weight in zip(equation.lags[its].tolist(), equation.coefficients[its], strict=True):
+        parts[lag] += weight * Window(column, lag).values(series)
+    for term, weight in zip(equation.terms, equation.weights, strict=True):
+        if isinstance(term, Product) and column in term.sources:
+            lag = min(factor.lag for factor in term.factors if factor.source == column)
+            parts[lag] += weight * term.values(series)
+    return parts
+
+
+def main_contribution(parts: dict[int, Floats]) -> tuple[int, Floats]:
+    """The lag of the largest of some `contributions`, and that one by its cause's time."""
+    lag = max(parts, key=lambda each: np.nanvar(parts[each]))
+    return lag, np.concatenate([parts[lag][lag:], np.full(lag, np.nan)])
+
+
+def _passed_on(direct: Floats, equation: Equation) -> Floats:
+    """A part of an equation, centred, as the target's own past passes it on."""
+    own = equation.sources == equation.target
+    tail, fades = echo(memory_of(equation.lags[own], equation.coefficients[own]), len(direct))
+    direct = np.nan_to_num(direct - np.nanmean(direct))
+    return np.convolve(direct, tail)[: len(direct)] if fades else direct
+
+
+def _unscaled(data: FittedData, name: str, values: Floats) -> Floats:
+    sampling = data.model.sampling
+    for scale in sampling.scales:
+        if scale.name == name and name not in sampling.differenced:
+            return scale.invert(values)
+    return values
