@@ -8,7 +8,7 @@ import pytest
 
 from lfnet.cli.app import main
 from lfnet.experiments.results.reader import open_results
-from lfnet.experiments.running.memory import memory_limit
+from lfnet.memory import memory_limit
 
 
 def edit(path, old, new):

@@ -14,6 +14,7 @@ from lfnet.leaders.auto.roles import Roles, find_roles
 from lfnet.leaders.auto.rules import Rules
 from lfnet.leaders.options import LeaderOptions
 from lfnet.leaders.result import LeaderEstimate
+from lfnet.memory import require_memory
 from lfnet.regression.conditioning.columns import without_controls
 from lfnet.regression.conditioning.prepared import Prepared
 from lfnet.regression.estimate import Choice
@@ -32,6 +33,7 @@ from lfnet.series.series import Series
 SPARE_ROWS = 5
 # A table of more agents is searched at two orders at most, since each search takes many seconds.
 _WIDE = 1000
+_BYTES_A_CELL = 200
 _BRIDGED = "Some followers had too few complete rows, so their filters rest on bridged cells."
 _AS_GIVEN = "the domain describes filters on the data as given"
 
@@ -69,8 +71,19 @@ def _search(prepared: Prepared, rules: Rules, options: LeaderOptions) -> tuple[G
     width = max(map(len, prepared.deviations.agents.values()))
     needed = max(len(rules.required), 1) * width * (order + 1) + SPARE_ROWS
     require_rows(np.flatnonzero(prepared.sampled.positions >= max(order, 1)), needed, order)
+    _require_memory(prepared.signals, order)
     roles = _roles(prepared.signals, rules, options)
     return tested_leaders(roles, Workspace(prepared, options.order), rules, options)
+
+
+def _require_memory(signals: Signals, order: int) -> None:
+    (columns, rows), terms = signals.by_column.shape, signals.width * (order + 1)
+    cells = columns * (columns + terms**2) + (columns + terms) * rows
+    require_memory(
+        _BYTES_A_CELL * cells,
+        f"a fit of {columns:,} signals by {rows:,} samples at order {order}",
+        "give fewer signals or samples, or a lower order",
+    )
 
 
 def _roles(signals: Signals, rules: Rules, options: LeaderOptions) -> Roles:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from lfnet.arrays import Floats, Ints
-from lfnet.regression.blocks import solve_normal
 from lfnet.regression.gains import Criterion
 from lfnet.regression.products import Products
 from lfnet.regression.signals import Signals
-from lfnet.series.lagged import lagged
+from lfnet.regression.whitening import innovations
 
 _LONGEST = 32
 # The scan of a large table stops at fewer delays, to keep within about this many products.
@@ -35,7 +34,8 @@ def pilot_order(signals: Signals, sources: Ints, targets: Ints) -> int:
     longest = longest_order(signals)
     if longest <= USUAL_ORDER:
         return longest
-    surprises = _surprises(signals.thinned(_SCANNED_ROWS))
+    scanned = signals.thinned(_SCANNED_ROWS)
+    surprises = innovations(scanned.values.T, scanned.positions, USUAL_ORDER).T.astype(np.float32)
     left, right = (surprises[:, np.unique(signals.slots[agents])] for agents in (sources, targets))
     others = np.unique(signals.slots[sources])[:, None] != np.unique(signals.slots[targets])
     rows = len(surprises)
@@ -75,16 +75,3 @@ def order_costs(
         gains = np.maximum(one, every)
         costs.append((criterion.alone[targets] - gains.clip(0)).sum())
     return np.array(costs) + 2 * products.count * np.log(cast.spreads[cast.slots[targets]]).sum()
-
-
-def _surprises(signals: Signals) -> Floats:
-    """(rows, columns): what two lags of its own past leave of each column, with unit variance."""
-    rows = signals.rows(USUAL_ORDER)
-    surprises: Floats = np.zeros(signals.values.shape, np.float32)
-    for columns in np.array_split(np.arange(surprises.shape[1]), 1 + surprises.size // 2**20):
-        terms = lagged(signals.values[:, columns], rows, range(USUAL_ORDER + 1)).swapaxes(0, 1)
-        present, past = terms[..., :1], terms[..., 1:]
-        transposed = past.swapaxes(1, 2)
-        left = (present - past @ solve_normal(transposed @ past, transposed @ present))[..., 0].T
-        surprises[rows[:, None], columns] = (left - left.mean(axis=0)) / (left.std(axis=0) + 1e-6)
-    return surprises

@@ -9,13 +9,12 @@ import pandas as pd
 from lfnet.arrays import Mask
 from lfnet.errors import InputError
 from lfnet.network.assemble import DrivenEquation, assemble
-from lfnet.network.auto.design import Design
 from lfnet.network.auto.events import minor_jumps
 from lfnet.network.auto.prices import MOST_REGRESSORS
 from lfnet.network.auto.proposal import Proposal
 from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.scores import link_scores
-from lfnet.network.auto.search import FEWEST_ROWS, NodeTerms
+from lfnet.network.auto.search import FEWEST_ROWS
 from lfnet.network.options import NetworkOptions
 from lfnet.network.result import NetworkEstimate
 from lfnet.network.rules import link_rules
@@ -29,6 +28,11 @@ from lfnet.regression.granger.rivals import plainest
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
+_FULL = (
+    f"{{!r}} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest links "
+    "and jumps may be missing."
+)
+
 
 def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     """Search for every agent's links and jumps, test them, and find links within one sample."""
@@ -38,31 +42,33 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     require_rows(np.flatnonzero(series.positions), FEWEST_ROWS, 1)
     search = partial(_search, required=required, allowed=allowed, options=options)
     graph, proposal = plainest(Prepared.of(series, options), search)
-    design, nodes = proposal.design, proposal.nodes
     fitted, prepared = Fitted(graph), graph.space.prepared
 
     driven, minor = {}, {}
     residuals = np.full(graph.space.table.shape, np.nan)
     for agent, draft in graph.drafts.items():
-        residuals[np.ix_(np.array(graph.space.agents[agent]), draft.rows)] = draft.plain.residuals
+        residuals[np.ix_(np.array(graph.space.agents[agent]), draft.rows)] = draft.residuals
         for equation, levels in fitted.equations(draft):
             driven[equation.target] = DrivenEquation(
                 replace(equation, intercept=0.0), fitted.jumps(draft), levels
             )
             minor[equation.target] = minor_jumps(draft)
     same_time = SameTime.of(residuals, prepared.deviations)
+    names = list(prepared.deviations.agents)
+    scores = link_scores(
+        proposal.evidence, graph, same_time.evidence if options.same_time else None
+    )
     why = "longer delays add nothing of weight" if options.order is None else "given"
     estimate = assemble(
         fitted.series,
         [driven[column] for column in sorted(driven)],
         method="auto",
-        status="converged" if all(node.settled for node in nodes) else "iteration_limit",
+        status="converged" if proposal.settled else "iteration_limit",
         model=fitted.model([]),
-        scores=link_scores(design, nodes, graph, same_time.evidence if options.same_time else None),
-        choices=[*prepared.choices, Choice("order", max(design.order, graph.order), why)],
-        notes=[*prepared.notes, *_notes(design, nodes)],
+        scores=scores,
+        choices=[*prepared.choices, Choice("order", max(proposal.order, graph.order), why)],
+        notes=[*prepared.notes, *(_FULL.format(names[agent]) for agent in proposal.full)],
     )
-    names = list(prepared.deviations.agents)
     numbers = {name: number for number, name in enumerate(names)}
     pairs = [estimate.edges[end].map(numbers).to_numpy(np.intp) for end in ("source", "target")]
     passed = graph.established[*pairs]
@@ -87,9 +93,8 @@ def _search(
 ) -> tuple[Graph, Proposal]:
     proposal = Proposal.best(prepared, required, allowed)
     screens = Screens(proposal.space, options.nonlinear)
-    return Graph(
-        screens, proposal.drafts, allowed, required, required, options.fdr
-    ).settle(), proposal
+    graph = Graph(screens, proposal.drafts, allowed, required, required, options.fdr)
+    return graph.settle(), proposal
 
 
 def _split(table: pd.DataFrame, small: Mask) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -105,12 +110,3 @@ def _joined(edges: pd.DataFrame, together: pd.DataFrame, options: NetworkOptions
             links.setdefault(pair, (*pair, *link[2:]))
     rows = sorted(map(tuple, links.values()), key=lambda row: (-row[2], row[:2]))
     return pd.DataFrame(rows, columns=edges.columns)
-
-
-def _notes(design: Design, nodes: list[NodeTerms]) -> list[str]:
-    return [
-        f"{name!r} reached the limit of {MOST_REGRESSORS} coefficients and jumps, so its smallest "
-        "links and jumps may be missing."
-        for name, node in zip(design.series.agents, nodes, strict=True)
-        if len(node.pivots) >= MOST_REGRESSORS
-    ]

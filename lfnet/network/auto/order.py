@@ -4,15 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design, Signals
+from lfnet.network.auto.design import Design
 from lfnet.network.auto.kernels import JUMP
 from lfnet.network.auto.prices import Prices
 from lfnet.network.auto.search import FEW_ROWS, FEWEST_ROWS, NodeTerms, fit_node
 from lfnet.regression.order import settle_order
+from lfnet.regression.signals import Signals
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
-_LONGEST_ORDER = 10
+_LONGEST_ORDER, _MOST_TRIED_COLUMNS = 10, 8_000
 # Beyond this many lagged columns, a signal's own past reaches no further than its links.
 _ROOMY_COLUMNS = 6_000
 # A longer order must win some link this much, and more for each hundredth of the rows it costs.
@@ -21,7 +22,7 @@ _MARGIN, _MARGIN_PER_PERCENT = 6.0, 3.0
 
 def longest_order(signals: Signals) -> int:
     """The most lags that are tried. Only a very wide table has no room for all."""
-    return max(min(_LONGEST_ORDER, MOST_LAGGED_COLUMNS // len(signals.by_column) - 1), 1)
+    return max(min(_LONGEST_ORDER, _MOST_TRIED_COLUMNS // len(signals.by_column) - 1), 1)
 
 
 def fit_at_order(
@@ -37,10 +38,8 @@ def fit_at_best_order(
     series: Series, signals: Signals, prices: Prices
 ) -> tuple[Design, list[NodeTerms]]:
     """Start long, and shorten while nothing of weight is lost. The last step is `fit_at_order`."""
-    search, guess = (
-        partial(fit_at_order, series, signals, prices),
-        _first_guess(series, signals, prices),
-    )
+    search = partial(fit_at_order, series, signals, prices)
+    guess = _first_guess(series, signals, prices)
     return settle_order(guess, search, lambda found: _order_needed(*found))[0]
 
 

@@ -5,25 +5,33 @@ from typing import Self
 
 import numpy as np
 
-from lfnet.arrays import Mask
-from lfnet.network.auto.design import Design
-from lfnet.network.auto.order import fit_at_best_order, fit_at_order
+from lfnet.arrays import Floats, Mask
+from lfnet.memory import require_memory
+from lfnet.network.auto.design import MOST_LAGGED_COLUMNS, Design
+from lfnet.network.auto.order import fit_at_best_order, fit_at_order, longest_order
 from lfnet.network.auto.prices import MOST_REGRESSORS, Prices
+from lfnet.network.auto.scores import search_evidence
 from lfnet.network.auto.search import FEW_ROWS, FEWEST_ROWS, NodeTerms, fit_node
 from lfnet.regression.conditioning.prepared import Prepared
 from lfnet.regression.granger.draft import Draft
 from lfnet.regression.granger.rivals import cost
 from lfnet.regression.granger.workspace import Workspace
+from lfnet.regression.signals import Signals
 from lfnet.regression.terms import Window
 from lfnet.series.lagged import require_rows
 
 _RARE, _STANDING_OUT = 20, 5
+_BYTES_A_PAIR, _BYTES_A_CELL = 300, 300
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    design: Design
-    nodes: list[NodeTerms]
+    """evidence: (sources, targets), twice the log odds of each link. full: agents out of room."""
+
+    order: int
+    settled: bool
+    full: list[int]
+    evidence: Floats
     space: Workspace
     drafts: dict[int, Draft]
 
@@ -44,6 +52,7 @@ class Proposal:
     def _of(cls, prepared: Prepared, required: Mask, allowed: Mask) -> Self:
         require_rows(np.flatnonzero(prepared.sampled.positions), FEWEST_ROWS, 1)
         series, signals, order = prepared.deviations, prepared.signals, prepared.options.order
+        _require_memory(signals, order)
         prices = Prices.of(series, signals, required, allowed)
         if order is None:
             design, nodes = fit_at_best_order(series, signals, prices)
@@ -55,7 +64,20 @@ class Proposal:
             if found >= node.target.most_jumps and 2 * len(drafts[agent].jumps) > found:
                 nodes[agent] = fit_node(design, replace(prices, most_jumps=MOST_REGRESSORS), agent)
                 drafts[agent] = _rare(_draft(space, design, nodes[agent]))
-        return cls(design, nodes, space, drafts)
+        full = [agent for agent, node in enumerate(nodes) if len(node.pivots) >= MOST_REGRESSORS]
+        settled = all(node.settled for node in nodes)
+        return cls(design.order, settled, full, search_evidence(design, nodes), space, drafts)
+
+
+def _require_memory(signals: Signals, order: int | None) -> None:
+    columns, rows = signals.by_column.shape
+    lagged = min(columns * (1 + (order or longest_order(signals))), MOST_LAGGED_COLUMNS)
+    searching, testing = 8 * lagged**2 + 20 * columns * lagged, _BYTES_A_PAIR * columns**2
+    require_memory(
+        max(searching, testing) + _BYTES_A_CELL * columns * rows,
+        f"a network of {columns:,} signals by {rows:,} samples",
+        "give fewer signals or samples",
+    )
 
 
 def _rare(draft: Draft) -> Draft:

@@ -19,23 +19,23 @@ from lfnet.regression.terms import Window
 from lfnet.series.sampling import Sampling
 
 _FEWEST_BLOCKS = 80
+# With this many rows a column, the tests weigh as much as the search.
+_ROWS_A_TESTED_COLUMN = 50
 _MOST_DENSE_COLUMNS = 4_000
 # The dense model shrinks harder the more columns it has, so it fades where rows are too few for it.
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_scores(
-    design: Design, nodes: list[NodeTerms], graph: Graph, same_time: Floats | None
-) -> Floats:
+def link_scores(evidence: Floats, graph: Graph, same_time: Floats | None) -> Floats:
     """(sources, targets): about minus the log of the chance that there is no link.
 
-    It is the square of the mean root of several views, each of which errs in its own way.
+    It is the square of the mean root of several views, each of which errs in its own way: the
+    search's `evidence`, the tests, and the tests at other strides.
     """
-    evidence = _search_evidence(design, nodes)
-    searched = np.logaddexp(0, evidence / 2)
-    tested = _tested(graph)
-    w = min(len(design.rows) / (50 * len(design.signals.by_column)), 3)
-    roots = (np.sqrt(searched) + w * np.sqrt(tested / 2)) / (1 + w)
+    columns, rows = graph.space.table.shape
+    weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
+    roots = np.sqrt(np.logaddexp(0, evidence / 2)) + weight * np.sqrt(_tested(graph) / 2)
+    roots /= 1 + weight
     if views := [np.sqrt(_statistics(each.p_values) / 2) for each in _at_other_strides(graph)]:
         roots = (roots + sum(views)) / (1 + len(views))
         roots = np.maximum(roots - roots.T / 2, roots / 10)
@@ -47,7 +47,7 @@ def link_scores(
 
 def _tested(graph: Graph) -> Floats:
     """An established link's gain, and for any other pair the chi-square of its p-value."""
-    gains = -len(graph.space.positions) * np.log1p(-graph.adds.clip(max=1 - 1e-12))
+    gains = -len(graph.space.positions) * np.log1p(-graph.adds.astype(float).clip(max=1 - 1e-7))
     return np.where(graph.linked, gains, _statistics(graph.predictive) / 3)
 
 
@@ -69,13 +69,11 @@ def _at_other_strides(graph: Graph) -> Iterator[Graph]:
         drafts = {
             agent: Draft(space, agent, tuple(terms), {}, {}) for agent, terms in enumerate(own)
         }
-        allowed = graph.allowed
-        yield Graph(
-            Screens(space, False), drafts, allowed, graph.required & False, allowed, graph.fdr
-        ).settle()
+        allowed, none = graph.allowed, np.zeros_like(graph.allowed)
+        yield Graph(Screens(space, False), drafts, allowed, none, allowed, graph.fdr).settle()
 
 
-def _search_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
+def search_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
     """(sources, targets): twice the log odds of each link, -inf where none is allowed.
 
     It averages two views that err differently. The sparse model is sharp, but lets one signal

@@ -24,6 +24,8 @@ _HARMONICS, _MOST_FREQUENCIES, _ROWS_A_FREQUENCY = 24, 100, 8
 _FEWEST_TURNS, _FEWEST_FREE_TURNS = 1.9, 3.5
 # A long period that fits only a few times may be a repeated experiment. It is left to the trend.
 _SLOW_TURNS, _SLOW_SAMPLES = 8, 40
+# The first harmonics always enter. In a short recording they hide one another.
+_ALWAYS = 3
 _BESIDE, _SIDEBAND = np.arange(4, 13), 10
 _BINS_A_MEDIAN, _FEWEST_ROWS = 32, 24
 # The chance of a false cycle in a table. The floor is itself estimated, hence the margin.
@@ -134,8 +136,8 @@ class _Spectrum:
         columns = np.flatnonzero(ratios.max(axis=1) > self._bar(len(tried)))
         if not (known or len(columns)):
             return []
-        strengths = ratios.max(axis=0)
-        strengths[0] = np.inf if known else strengths[0]
+        strengths = ratios.max(axis=0).astype(float)
+        strengths[tried < (_ALWAYS + 0.5) * first] += 1e9
         kept = np.argsort(-strengths)[: self._room + 1 - len(old)]
         kept = np.sort(kept[strengths[kept] > np.log(len(ratios)) + 3])
         return [Cycle(self._name(1 / first), (*tried[kept].tolist(),), (*columns.tolist(),))]

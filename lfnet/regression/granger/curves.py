@@ -1,21 +1,19 @@
-"""Candidates for nonlinear links: curves of one signal, and products of two or three."""
+"""Candidates for nonlinear links through a curve of one signal."""
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats
 from lfnet.regression import bic
 from lfnet.regression.cross_correlation import Peaks, Scan
 from lfnet.regression.granger.workspace import Workspace
-from lfnet.regression.terms import Curve, Product, Term, Window
+from lfnet.regression.terms import Curve, Product
 from lfnet.regression.whitening import innovations, spreads_of, tamed
 
 _KNOTS, _COSINES, _SCREENED = 33, 8, (2, 3, 4)
-_PRODUCT_LAGS, _MOST_FACTORS, _MOST_PARTNERS, _MOST_PRODUCTS = 2, 3, 12, 24
-_LATER, _SQUARE_LAGS = 4.0, 3
+_SQUARE_LAGS = 3
 CURVE_PRICE = bic.naming_price(4 * _COSINES)
 
 
@@ -87,75 +85,3 @@ class CurveScreen:
             reach = space.reach if scans else min(space.reach, _SQUARE_LAGS)
             scans.append(Scan(tamed(table), space.positions, reach, share=0.02))
         return scans
-
-
-@dataclass(frozen=True, eq=False)
-class ProductScreen:
-    """Multiplies a few partners by every signal, so that the cost is not that of all pairs.
-
-    The partners are an equation's own terms, and the signals whose size goes with its errors'.
-    """
-
-    space: Workspace
-    curves: CurveScreen
-
-    def likeliest(
-        self, errors: Floats, terms: list[Term], limits: Ints
-    ) -> dict[Product, tuple[float, float]]:
-        """For one column's residuals, the products that pay, each with its statistic and its price.
-
-        `limits` (columns,) are the longest delays allowed.
-        """
-        sources, lags, table, squares = self._lagged
-        usable, errors = lags <= limits[sources], errors.astype(np.float32)
-        if not (partners := self._partners(errors, terms, usable)):
-            return {}
-        # The table's last row holds ones, which pad a partner of one factor.
-        first, second = np.array([(*each, -1)[:2] for each in partners]).T
-        sides = table[first] * table[second]
-        sides -= sides.mean(axis=1, keepdims=True)
-        sums = (sides * errors) @ table[:-1].T
-        np.square(sides, out=sides)
-        classical, sandwich = sides @ squares.T * errors.var(), sides * errors**2 @ squares.T
-        found = np.square(sums) / np.maximum(sandwich, classical + 1e-6)
-        places = np.append(_LATER * (lags - 1), -_LATER / 2)
-        prices = (places[first] + places[second] + _LATER / 2)[:, None] + places[:-1]
-        prices += bic.naming_price(found.size / 4)
-        partner, last = np.nonzero((found > prices) & usable)
-        hints = {}
-        for at in np.argsort((prices - found)[partner, last])[:_MOST_PRODUCTS].tolist():
-            factors, place = sorted((*partners[partner[at]], last[at])), (partner[at], last[at])
-            lines = (self.curves.line(int(sources[k]), int(lags[k])) for k in factors)
-            hints[Product((*lines,))] = float(found[place]), float(prices[place])
-        return hints
-
-    def _partners(self, errors: Floats, terms: list[Term], usable: Mask) -> list[tuple[int, ...]]:
-        """Each is one or two rows of the lagged table."""
-        sizes, lags = np.abs(errors), self._lagged[1]
-        spreading = np.tanh(self._sizes @ (sizes - sizes.mean()) / len(sizes) ** 0.5 / 4)
-        likeliest = np.flatnonzero(usable)[np.argsort((lags - spreading)[usable])[:_MOST_PARTNERS]]
-        partners: list[tuple[int, ...]] = [(at,) for at in likeliest.tolist()]
-        for term in (term for term in terms if isinstance(term, Product | Window)):
-            taps = term.factors if isinstance(term, Product) else (term,)
-            if (
-                len(taps) < _MOST_FACTORS
-                and term.reach <= _PRODUCT_LAGS
-                and all(t.lag for t in taps)
-            ):
-                factors = tuple((t.lag - 1) * len(self.space.table) + t.source for t in taps)
-                squared = isinstance(term, Product) and len(taps) == 1
-                partners.insert(0, factors * (1 + squared))
-        return list(dict.fromkeys(partners))[: 2 * _MOST_PARTNERS]
-
-    @cached_property
-    def _lagged(self) -> tuple[Ints, Ints, Floats, Floats]:
-        space = self.space
-        levels = tamed(space.table * ~space.empty).astype(np.float32)
-        delays = range(1, _PRODUCT_LAGS + 1)
-        table = np.vstack([np.roll(levels, k, axis=1) * (space.positions >= k) for k in delays])
-        lags, sources = np.divmod(np.arange(len(table)), len(levels))
-        return sources, lags + 1, np.vstack([table, np.ones_like(table[:1])]), np.square(table)
-
-    @cached_property
-    def _sizes(self) -> Floats:
-        return np.abs(self._lagged[2][:-1])

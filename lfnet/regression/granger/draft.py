@@ -92,8 +92,13 @@ class Draft:
         return np.flatnonzero(measured & usable if (measured & usable).sum() >= needed else usable)
 
     @cached_property
+    def residuals(self) -> Floats:
+        """(columns, rows): of the fit without weights."""
+        return self.plain.residuals
+
+    @cached_property
     def weights(self) -> Floats | None:
-        return variance_weights(self.plain.residuals)
+        return variance_weights(self.residuals)
 
     @cached_property
     def regression(self) -> Regression:
@@ -236,7 +241,9 @@ class Draft:
     @cached_property
     def table(self) -> Floats:
         """(regressors, rows): the terms, the trend and a step for each jump."""
-        table = self.space.values([*self.terms, *self.trend], self.rows)
+        terms = [*self.terms, *self.trend]
+        self.space.hold((len(terms) + len(self.jumps)) * len(self.rows), self._release)
+        table = self.space.values(terms, self.rows)
         if not self.jumps:
             return table
         steps = np.arange(len(self.space.positions)) >= np.array(list(self.jumps))[:, None]
@@ -246,3 +253,8 @@ class Draft:
     @cached_property
     def plain(self) -> Regression:
         return Regression(self.table, self.wanted)
+
+    def _release(self) -> None:
+        """Forget the large tables, which can be made again."""
+        for name in ("table", "plain", "regression"):
+            vars(self).pop(name, None)

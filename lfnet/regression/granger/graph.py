@@ -59,12 +59,8 @@ class Graph:
         fdr: float,
     ) -> None:
         self.screens, self.space, self.fdr = screens, screens.space, fdr
-        self.allowed, self.considered, self.required, self.directed = (
-            allowed,
-            allowed,
-            required,
-            directed,
-        )
+        self.allowed = self.considered = allowed
+        self.required, self.directed = required, directed
         self.drafts = dict(drafts)
         self.p_values, self._tested = np.ones(allowed.shape), np.zeros_like(allowed)
         self._hints: dict[int, Hints] = {}
@@ -83,10 +79,10 @@ class Graph:
         for _ in range(_MOST_ROUNDS):
             self._screen(changed)
             cutoff = self._cutoff()
-            if not (
-                changed := [agent for agent in self.drafts if self._improve(agent, cutoff, grow)]
-            ):
+            changed = [agent for agent in self.drafts if self._improve(agent, cutoff, grow)]
+            if not changed:
                 break
+        self._hints.clear()
         while self._pruned_any(self._cutoff()):
             pass
         self.drafts = {agent: draft.with_clear_jumps() for agent, draft in self.drafts.items()}
@@ -143,7 +139,7 @@ class Graph:
 
     def _screen(self, agents: list[int]) -> None:
         drafts = [self.drafts[agent] for agent in agents]
-        for hints in self.screens.hints(drafts, self.allowed) if drafts else ():
+        for hints in self.screens.hints(drafts, self.allowed):
             agent = hints.draft.agent
             self._hints[agent], untested = hints, self.allowed[:, agent] & ~self._tested[:, agent]
             self.p_values[untested, agent] = hints.p_values[untested]
@@ -223,7 +219,7 @@ class Graph:
             )
 
     def _of_links(self, name: str) -> Floats:
-        table = np.zeros(self.allowed.shape)
+        table = np.zeros(self.allowed.shape, np.float32)
         for agent, draft in self.drafts.items():
             table[list(draft.tests), agent] = [getattr(test, name) for test in draft.tests.values()]
         return table
@@ -235,8 +231,6 @@ class Graph:
         for agent, draft in self.drafts.items():
             errors[space.agents[agent]] = draft.errors
         errors = np.pad(tamed(errors).astype(np.float32), ((0, 1), (0, 0)))
-        squares, slots = (
-            np.square(errors @ errors.T) / errors.shape[1],
-            space.prepared.signals.slots,
-        )
+        squares = np.square(errors @ errors.T) / errors.shape[1]
+        slots = space.prepared.signals.slots
         return squares[slots].max(axis=1)[:, slots].max(axis=2)

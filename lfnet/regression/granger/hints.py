@@ -10,17 +10,16 @@ from scipy.special import erfc
 from lfnet.arrays import Floats, Mask
 from lfnet.regression.bic import lag_price, naming_price
 from lfnet.regression.cross_correlation import Peaks
-from lfnet.regression.granger.curves import CURVE_PRICE, CurveScreen, ProductScreen
+from lfnet.regression.granger.curves import CURVE_PRICE, CurveScreen
 from lfnet.regression.granger.draft import Draft
+from lfnet.regression.granger.interactions import FAINT_PRODUCT, ProductHint, ProductScreen
 from lfnet.regression.granger.lines import WINDOWS, LinearScreen
 from lfnet.regression.granger.regression import NOISE_FLOOR
 from lfnet.regression.granger.workspace import Workspace
 from lfnet.regression.terms import Product, Term, Window
 from lfnet.regression.whitening import tamed
 
-_NEARBY = 2
-# A long recording makes the faintest product significant, so it must gain this much a row.
-_FAINT_PRODUCT = 0.01
+_NEARBY, _CHUNK_CELLS = 2, 2**20
 # The screens understate what an exact regression finds, so this share of a price is a hint.
 _PROMISING = 0.7
 
@@ -34,25 +33,28 @@ class Screens:
 
     def hints(self, drafts: list[Draft], allowed: Mask) -> Iterator["Hints"]:
         """`allowed` is (source agents, target agents)."""
+        step = 1 + _CHUNK_CELLS // max(self.space.table.shape)
+        for first in range(0, len(drafts), step):
+            yield from self._hints(drafts[first : first + step], allowed)
+
+    def _hints(self, drafts: list[Draft], allowed: Mask) -> Iterator["Hints"]:
         space, owners = self.space, np.array(self.space.owners)
         errors = np.vstack([draft.errors for draft in drafts])
         errors = tamed(errors * (errors.var(axis=1, keepdims=True) > 10 * NOISE_FLOOR))
         widths = [len(draft.errors) for draft in drafts]
         targets = np.repeat([draft.agent for draft in drafts], widths)
-        open_ = (targets[:, None] == owners) | allowed[owners][:, targets].T
+        open_ = (targets[:, None] == owners) | allowed[:, targets][owners].T
+        limits = open_ * min(space.longest, space.reach)
         linear = self._linear.peaks(errors)
         curved = self.curves.peaks(errors) if self.nonlinear else None
         for draft, stop, width in zip(drafts, np.cumsum(widths), widths, strict=True):
             lines, products = slice(stop - width, stop), {}
             if self.nonlinear and errors[lines.start].any():
                 products = self._products.likeliest(
-                    errors[lines.start],
-                    draft.terms,
-                    open_[lines.start] * min(space.longest, space.reach),
+                    errors[lines.start], draft.terms, limits[lines.start]
                 )
-            yield Hints(
-                self, draft, linear.best_of(lines), curved and curved.best_of(lines), products
-            )
+            peaks = linear.best_of(lines), curved and curved.best_of(lines)
+            yield Hints(self, draft, *peaks, products)
 
     @cached_property
     def curves(self) -> CurveScreen:
@@ -69,22 +71,22 @@ class Screens:
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """linear, curved: (source columns,). products: each with its statistic and its price."""
+    """linear, curved: (source columns,)."""
 
     screens: Screens
     draft: Draft
     linear: Peaks
     curved: Peaks | None
-    products: dict[Product, tuple[float, float]]
+    products: dict[Product, ProductHint]
 
-    @cached_property
+    @property
     def p_values(self) -> Floats:
         """(source agents,): Sidak's correction of the best of all that was tried."""
         space = self.draft.space
         best = self.linear.or_better(self.curved) if self.curved else self.linear
         chances = np.full(len(space.agents), np.inf)
         np.minimum.at(chances, space.owners, _chance(best.statistics, best.prices))
-        for term, (statistic, price) in self.products.items():
+        for term, (statistic, price, _) in self.products.items():
             sources = list(self.draft.sources_of(term))
             chances[sources] = chances[sources].clip(max=_chance(statistic, price))
         return -np.expm1(-chances * space.prepared.signals.widths * len(self.draft.errors))
@@ -112,10 +114,12 @@ class Hints:
         for column, lag in draft.curves:
             pool |= dict.fromkeys(self.screens.curves.steps(column, lag), CURVE_PRICE)
         present = {*draft.links, *newcomers}
-        for term, (statistic, price) in self.products.items():
-            sources = draft.sources_of(term)
-            if sources <= present and statistic - price > bar * sources.isdisjoint(newcomers):
-                pool[term] = max(price, _FAINT_PRODUCT * len(draft.rows))
+        for term, (statistic, price, rows) in self.products.items():
+            sources, share = draft.sources_of(term), rows / len(draft.space.positions)
+            if sources <= present and statistic - price > bar * share * sources.isdisjoint(
+                newcomers
+            ):
+                pool[term] = max(price, FAINT_PRODUCT * len(draft.rows))
         return {
             term: price
             for term, price in pool.items()

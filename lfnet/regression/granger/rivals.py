@@ -74,7 +74,7 @@ def _cost(draft: Draft, counted: Draft) -> float:
 def cost(draft: Draft, rows: int) -> float:
     """The BIC in the data's own units, as if for this many rows. Cycles and trends are free."""
     prepared, columns = draft.space.prepared, draft.space.agents[draft.agent]
-    spreads = np.log(draft.plain.residuals.var(axis=1) + NOISE_FLOOR) + 2 * np.log(
+    spreads = np.log(draft.residuals.var(axis=1) + NOISE_FLOOR) + 2 * np.log(
         prepared.signals.spreads[columns]
     )
     spreads += prepared.stretches[columns]

@@ -1,7 +1,8 @@
 """The values of any term on the prepared series, and the candidates' prices."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from lfnet.series.series import Series
 
 # Delays are sought up to this share of the recording, and of its typical unbroken stretch.
 _OF_RECORDING, _OF_SEGMENT = 10, 3
+_HELD_CELLS = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Workspace:
 
     prepared: Prepared
     order: int | None
+    _held: deque[tuple[int, Callable[[], None]]] = field(default_factory=deque)
 
     @property
     def table(self) -> Floats:
@@ -72,6 +75,13 @@ class Workspace:
     def levels(self) -> Series:
         """The sampled series with its cycles and trends, of which curves are functions."""
         return bridged(self.prepared.sampled)
+
+    def hold(self, cells: int, release: Callable[[], None]) -> None:
+        """Count a table of regressors, and release the oldest ones if there are too many."""
+        total = self._held[-1][0] if self._held else 0
+        while self._held and total - self._held[0][0] > _HELD_CELLS:
+            self._held.popleft()[1]()
+        self._held.append((total + cells, release))
 
     def surcharge(self, target: int, source: int) -> float:
         """Of a link between two signals that both wander."""
