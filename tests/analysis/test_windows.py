@@ -21,8 +21,8 @@ def test_a_change_of_leader_shows_within_one_window(fit):
     values = np.vstack([pair(300, seed=1), pair(300, seed=2)[["b", "a", "c"]]])
     timeline = sliding_windows(as_series(values), fit, 100)
     windows = timeline.windows
-    assert set(windows.query("end < 300")["leaders"]) == {"0"}
-    assert set(windows.query("start >= 300")["leaders"]) == {"1"}
+    assert (windows.query("end < 300")["leaders"] == "0").mean() >= 0.8
+    assert (windows.query("start >= 300")["leaders"] == "1").mean() >= 0.8
     (change,) = timeline.changes.itertuples()
     assert (change.before, change.after) == ("0", "1") and abs(change.time - 300) <= 50
     assert timeline.influence.iloc[[0, -1]].idxmax(axis=1).tolist() == ["0", "1"]

@@ -149,7 +149,7 @@ def _estimate(fitted: Fitted, heads: Heads, options: LeaderOptions) -> LeaderEst
         explained=explained_shares(model, fitted.series),
         status="converged",
         choices=(*prepared.choices, *_choices(graph, heads, options, names)),
-        notes=(*prepared.notes, *[_BRIDGED] * (fitted.series is not prepared.sampled)),
+        notes=(*prepared.notes, *[_BRIDGED] * any(map(fitted.bridged, drafts))),
         leaders=[names[leader] for leader in leaders],
         objective=float(search.criterion.alone[search.targets].sum()) - search.value(leaders),
         together=[[names[agent] for agent in group] for group in together],

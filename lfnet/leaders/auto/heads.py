@@ -46,7 +46,7 @@ def tested_leaders(
     related = np.flatnonzero((roles.search.pairs[roles.leaders] > roles.search.chance).any(axis=0))
     related = np.setdiff1d([*related, *roles.followers, *indirect], roles.leaders).astype(np.intp)
     allowed[np.ix_(related, roles.followers)] = False
-    allowed &= ~found.T
+    allowed &= ~np.outer(found.any(axis=0), found.any(axis=1))
     drafts = {agent: first_draft(roles, space, agent) for agent in rules.targets.tolist()}
     grow = options.domain is None and roles.order > 0
     survey = Graph(screens, drafts, allowed, found & False, found, options.fdr).settle(

@@ -12,7 +12,7 @@ _LARGE = 2.0
 
 def minor_jumps(draft: Draft) -> Mask:
     """Which are small or brief, of the jumps that are not a new level at the start of a run."""
-    runs, rows = draft.space.prepared.sampled.runs, np.array(list(draft.jumps), dtype=np.intp)
+    runs, rows = draft.space.prepared.sampled.runs, draft.steps
     if not len(rows):
         return np.zeros(0, dtype=bool)
     sizes = np.square(draft.plain.coefficients[-len(rows) :]).sum(axis=1)

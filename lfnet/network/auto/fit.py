@@ -50,14 +50,13 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
         residuals[np.ix_(np.array(graph.space.agents[agent]), draft.rows)] = draft.residuals
         for equation, levels in fitted.equations(draft):
             driven[equation.target] = DrivenEquation(
-                replace(equation, intercept=0.0), fitted.jumps(draft), levels
+                replace(equation, intercept=0.0), draft.steps, levels
             )
             minor[equation.target] = minor_jumps(draft)
     same_time = SameTime.of(residuals, prepared.deviations)
     names = list(prepared.deviations.agents)
-    scores = link_scores(
-        proposal.evidence, graph, same_time.evidence if options.same_time else None
-    )
+    undirected = same_time.evidence if options.same_time else None
+    scores = link_scores(proposal.evidence, graph, undirected)
     why = "longer delays add nothing of weight" if options.order is None else "given"
     estimate = assemble(
         fitted.series,

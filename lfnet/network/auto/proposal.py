@@ -21,7 +21,7 @@ from lfnet.regression.terms import Window
 from lfnet.series.lagged import require_rows
 
 _RARE, _STANDING_OUT = 20, 5
-_BYTES_A_PAIR, _BYTES_A_CELL = 300, 300
+_BYTES_A_PAIR, _BYTES_A_CELL = 200, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Proposal:
 def _require_memory(signals: Signals, order: int | None) -> None:
     columns, rows = signals.by_column.shape
     lagged = min(columns * (1 + (order or longest_order(signals))), MOST_LAGGED_COLUMNS)
-    searching, testing = 8 * lagged**2 + 20 * columns * lagged, _BYTES_A_PAIR * columns**2
+    searching, testing = 8 * lagged**2 + 40 * columns * lagged, _BYTES_A_PAIR * columns**2
     require_memory(
         max(searching, testing) + _BYTES_A_CELL * columns * rows,
         f"a network of {columns:,} signals by {rows:,} samples",
@@ -85,7 +85,7 @@ def _rare(draft: Draft) -> Draft:
     if _RARE * len(draft.jumps) <= len(draft.rows):
         return draft
     sizes = np.linalg.norm(draft.plain.coefficients[-len(draft.jumps) :], axis=1)
-    usual = np.array(list(draft.jumps))[sizes < _STANDING_OUT * np.median(sizes)]
+    usual = draft.steps[sizes < _STANDING_OUT * np.median(sizes)]
     return draft.without(jumps=usual.tolist()).with_clear_jumps()
 
 

@@ -87,13 +87,16 @@ def _telling_stride(series: Series, memories: Floats) -> int:
     series = series.columns(np.concatenate(agents[:_TRIAL_AGENTS]))
     everyone, totals = np.arange(len(series.agents)), {}
     signals = Signals.of(series)
-    chance = _BEYOND_CHANCE + naming_price(len(everyone) / 6) + signals.surcharges
+    bars, telling = _BEYOND_CHANCE + naming_price(len(everyone)) + signals.surcharges, False
     for stride in _strides(series, _BLOCKS_TO_FIT):
         products = Products(Signals.of(Sampling(stride).apply(series)), _TRIAL_ORDER)
         gains = Criterion(products, _TRIAL_ORDER, first=1).pairs(everyone, everyone).clip(0)
-        totals[stride] = ((gains - gains.T).max(axis=0) - chance).clip(0).sum()
+        best = (gains - gains.T).max(axis=0)
+        totals[stride], telling = (best - _BEYOND_CHANCE).clip(0).sum(), telling or any(best > bars)
         if totals[stride] < max(totals.values()) / 3:
             break
+    if not telling:
+        return 1
     # A sharp response after a long delay needs no stride.
     surprises = tamed(innovations(signals.by_column, series.positions))
     scan = Scan(surprises, series.positions, 1 + series.positions.max() // 10)

@@ -175,27 +175,31 @@ class Draft:
 
     def jump_statistics(self) -> Floats:
         """In a sluggish signal a jump shows in one row, which must then dwarf all the noise."""
-        steps = len(self.table) - len(self.jumps) + np.arange(len(self.jumps))
-        return self.regression.test_each(steps, self.lasting & self.plain.towering(steps))
+        places = np.arange(len(self.table) - len(self.jumps), len(self.table))
+        return self.regression.test_each(places, self.lasting & self.plain.towering(places))
+
+    @property
+    def steps(self) -> Ints:
+        """The rows of the jumps."""
+        return np.array(list(self.jumps), dtype=np.intp)
 
     @property
     def lasting(self) -> Mask:
         """(jumps,): whether the levels on both sides last."""
-        lengths = np.diff(list(self.jumps), prepend=0, append=len(self.space.positions))
+        lengths = np.diff(self.steps, prepend=0, append=len(self.space.positions))
         return np.minimum(lengths[:-1], lengths[1:]) >= LASTING
 
     def with_clear_jumps(self) -> "Draft":
         """Less the jumps that do not stand out from the noise around them."""
         draft = self
         while draft.jumps:
-            worth = np.pad(
-                draft.jump_statistics() / list(draft.jumps.values()), 1, constant_values=np.inf
-            )
+            worth = draft.jump_statistics() / list(draft.jumps.values())
+            around = np.concatenate([[np.inf], worth, [np.inf]])
             # Two close jumps hide each other, so neighbours never go together.
-            weakest = (worth[1:-1] < 1) & (worth[1:-1] <= worth[:-2]) & (worth[1:-1] < worth[2:])
+            weakest = (worth < 1) & (worth <= around[:-2]) & (worth < around[2:])
             if not weakest.any():
                 break
-            draft = draft.without(jumps=np.array(list(draft.jumps))[weakest].tolist())
+            draft = draft.without(jumps=draft.steps[weakest].tolist())
         return draft
 
     def with_clear_curves(self) -> "Draft":
@@ -216,7 +220,12 @@ class Draft:
         taken = np.s_[len(self.proposed) : len(self.terms)]
         table = [np.delete(self.table, taken, axis=0), self.table[taken]]
         table += [self.space.values([*pool], self.rows), self.wanted]
-        stepwise = Stepwise(centred(np.vstack(table), self.weights), fixed, len(self.wanted))
+        # In a smooth signal, the edge of a stand-in for the unknown past would dwarf all else.
+        kept = self.space.positions[self.rows] >= reach_of([*pool])
+        kept |= kept.sum() < len(kept) / 2
+        weights = None if self.weights is None else self.weights[kept]
+        compared = centred(np.vstack(table).compress(kept, axis=1), weights)
+        stepwise = Stepwise(compared, fixed, len(self.wanted))
         chosen = stepwise.select(
             start=np.arange(len(offered)) < len(self.added),
             prices=np.array([*offered.values()]) + self.term_price,
@@ -246,7 +255,7 @@ class Draft:
         table = self.space.values(terms, self.rows)
         if not self.jumps:
             return table
-        steps = np.arange(len(self.space.positions)) >= np.array(list(self.jumps))[:, None]
+        steps = np.arange(len(self.space.positions)) >= self.steps[:, None]
         levels = self.space.prepared.baseline.removed(steps.astype(float))
         return np.vstack([table, levels.take(self.rows, axis=1)])
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats, Mask
 from lfnet.regression.blocks import least_squares
 from lfnet.regression.conditioning.trends import trend_terms
 from lfnet.regression.granger.draft import Draft
@@ -26,43 +26,38 @@ class Fitted:
 
     @cached_property
     def series(self) -> Series:
-        """What the equations are fitted on: bridged, if some have too few complete rows."""
+        """What the equations describe: bridged, if some have too few complete rows."""
         space = self.graph.space
-        sampled = space.prepared.sampled
-        if not np.isnan(sampled.values).any():
-            return sampled
-        for draft in self.graph.drafts.values():
-            terms = [*draft.terms, *(Window(column, 0) for column in space.agents[draft.agent])]
-            complete = ~np.isnan(table_of(terms, sampled).sum(axis=0))
-            if not complete[draft.rows].all():
-                return space.levels
-        return sampled
+        return (
+            space.levels
+            if any(map(self.bridged, self.graph.drafts.values()))
+            else space.prepared.sampled
+        )
+
+    def bridged(self, draft: Draft) -> bool:
+        """Whether an equation has too few complete rows, and so is fitted to bridged cells."""
+        space = draft.space
+        if not space.empty.any():
+            return False
+        terms = [*draft.terms, *(Window(column, 0) for column in space.agents[draft.agent])]
+        return bool(np.isnan(table_of(terms, space.prepared.sampled)[:, draft.rows]).any())
 
     def equations(
         self, draft: Draft, fixed: dict[Term, float] | None = None
     ) -> list[tuple[Equation, Floats]]:
         """For each column of an agent, its equation and its input's levels, by least squares."""
         prepared, fixed = draft.space.prepared, fixed or {}
-        terms = [term for term in draft.terms if term not in fixed]
-        terms += [*draft.trend, *prepared.baseline.terms]
-        table = np.vstack(
-            [table_of(terms[: len(terms) - len(self._baseline)], self.series), self._baseline]
-        )
-        known = np.array([*fixed.values()]) @ table_of([*fixed], self.series)
-        found = []
+        series = draft.space.levels if self.bridged(draft) else prepared.sampled
+        terms = [*(term for term in draft.terms if term not in fixed), *draft.trend]
+        table = np.vstack([table_of(terms, series), self._baseline])
+        terms += [*prepared.baseline.terms, *fixed]
+        known, found = np.array([*fixed.values()]) @ table_of([*fixed], series), []
         for column in draft.space.agents[draft.agent]:
-            wanted = self.series.by_column[column] - known
-            weights, levels = least_squares(
-                table, wanted, self.jumps(draft), centred=prepared.signals.centred
-            )
+            wanted, centred = series.by_column[column] - known, prepared.signals.centred
+            weights, levels = least_squares(table, wanted, draft.steps, centred=centred)
             weights = np.append(weights, [*fixed.values()])
-            found.append(
-                (Equation.of(column, [*terms, *fixed], weights, float(levels[-1])), levels)
-            )
+            found.append((Equation.of(column, terms, weights, float(levels[-1])), levels))
         return found
-
-    def jumps(self, draft: Draft) -> Ints:
-        return np.array(list(draft.jumps), dtype=np.intp)
 
     def model(self, equations: list[Equation]) -> LinearModel:
         prepared = self.graph.space.prepared

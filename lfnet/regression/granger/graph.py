@@ -172,10 +172,10 @@ class Graph:
         for source in draft.links.keys() & self.drafts.keys():
             for cause, test in self.drafts[source].tests.items():
                 lag = test.lag + draft.tests[source].lag
-                untried = (cause, source, agent) not in self._routes
+                untried = (cause, agent, lag) not in self._routes
                 if untried and self.allowed[cause, agent] and _SEARCHED < lag <= self.space.longest:
                     causes[cause] = lag
-                    self._routes.add((cause, source, agent))
+                    self._routes.add((cause, agent, lag))
         return causes
 
     def _prune(self, agent: int, cutoff: float) -> bool:

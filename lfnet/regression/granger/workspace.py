@@ -99,7 +99,7 @@ class Workspace:
 
     def values(self, terms: Sequence[Term], rows: Ints) -> Floats:
         """(terms, rows), with the mean in place of what lies before a segment's start."""
-        table, others = np.empty((len(terms), len(rows))), []
+        table, others = np.zeros((len(terms), len(rows))), []
         for place, term in enumerate(terms):
             if not isinstance(term, Window):
                 others.append(place)

@@ -148,7 +148,7 @@ def test_no_lag_crosses_a_join(fit):
     runs = np.arange(200) // 10
     series = replace(Series.of(pair(0).to_numpy(copy=True)), runs=runs, segments=runs)
     series.values[series.positions < 2, 1] += 3
-    (equation,) = fit(series, order=2).model.equations
+    (equation,) = fit(series, order=2, cycles=["none"]).model.equations
     assert equation.coefficients == pytest.approx([0, 0, 0.8], abs=1e-8)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import lfnet
 from lfnet.reading.read import read_series
 
 ANTS = {"leader": ["leader_x", "leader_y"], "follower": ["follower_x", "follower_y"]}
@@ -13,11 +14,11 @@ def yields(public_data):
     return read_series(public_data / "us_treasury_yields/series.csv")
 
 
-def test_the_lead_car_of_every_platoon(fit, public_data):
+def test_the_lead_car_of_every_platoon(public_data):
     files = [public_data / "platoon_6cars/series.csv", *public_data.glob("platoon_more/*.csv")]
     assert len(files) == 7
     for file in files:
-        found = fit(read_series(file))
+        found = lfnet.fit_leaders(read_series(file))
         assert found.leaders == ["car1"], file.name
         assert 10 <= found.edges.set_index("target").lag["car2"] <= 35, file.name
 

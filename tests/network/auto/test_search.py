@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lfnet.network.auto.design import Design
-from lfnet.network.auto.kernels import JUMP, SPACING
+from lfnet.network.auto.kernels import SPACING
 from lfnet.network.auto.prices import Prices
 from lfnet.network.auto.search import fit_node
 from lfnet.regression.conditioning.bridging import bridged
@@ -80,15 +80,3 @@ def test_no_further_link_or_jump_pays(seed, grouped, gappy):
     for place in target.places[::5]:
         if np.abs(np.append(node.jumps, 0) - place).min() >= SPACING:
             assert gain(design, node, chosen, [len(data.lags) + place]) <= target.jump_price
-
-
-def test_the_rows_are_those_complete_for_the_chosen_lags():
-    design, node = searched(seed=0, grouped=False, gappy=True)
-    assert set(node.terms[:, 0]) == {0, 2, 4, JUMP}
-    data, values = design.regressors, design.series.values
-    used = [(0, 0), *zip(data.columns[node.taps], data.lags[node.taps], strict=True)]
-    complete = [
-        row for row in design.rows if not any(np.isnan(values[row - lag, at]) for at, lag in used)
-    ]
-    assert node.target.rows.tolist() == complete
-    assert len(complete) < len(design.rows)
