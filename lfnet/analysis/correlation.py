@@ -34,8 +34,11 @@ def whitening(values: Floats, positions: Ints, order: int = 8) -> Floats:
     lagged = lagged[..., complete]
     lagged = (lagged - lagged.mean(axis=2, keepdims=True)).swapaxes(0, 1).reshape(order + 1, -1)
     gram, count = lagged @ lagged.T, lagged.shape[1]
-    firsts = [inverted(gram[:size, :size])[0] for size in range(1, order + 2)]
-    best = min(firsts, key=lambda row: len(row) * math.log(count) - count * math.log(row[0]))
+    # With the present last, a Cholesky factor holds what each further lag explains of it.
+    turned = np.roll(gram / (gram.max() or 1.0), -1, axis=(0, 1)) + 1e-12 * np.eye(order + 1)
+    left = np.cumsum(np.linalg.cholesky(turned)[-1, ::-1] ** 2)[::-1]
+    size = 1 + int(np.argmin(np.arange(order + 1) * math.log(count) + count * np.log(left)))
+    best = inverted(gram[:size, :size])[0]
     return best / best[0]
 
 

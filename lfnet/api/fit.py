@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from lfnet.analysis.bootstrap import Confidence, bootstrap
@@ -22,6 +21,7 @@ from lfnet.analysis.responses import Response
 from lfnet.analysis.windows import Timeline, sliding_windows
 from lfnet.api import saved
 from lfnet.api.json_values import write_json
+from lfnet.api.joins import joined
 from lfnet.api.lazy import Lazy
 from lfnet.api.origin import Origin, Recipe
 from lfnet.api.predictor import Predictor
@@ -87,7 +87,7 @@ class Fit(Estimate, Lazy, ABC):
             "notes": tuple(dict.fromkeys([*self.origin.notes, *self.notes])),
         }
         if self.confidence is not None:
-            settled["edges"] = _joined(self.edges, self.confidence.links, PAIR, frequency=0.0)
+            settled["edges"] = joined(self.edges, self.confidence.links, PAIR, frequency=0.0)
         vars(self).update(settled)
 
     @property
@@ -95,7 +95,7 @@ class Fit(Estimate, Lazy, ABC):
     def answer(self) -> str:
         """The result in a sentence."""
 
-    @property
+    @cached_property
     def details(self) -> list[str]:
         """Sentences on how late, how large and how sure the strongest link is, and who is ahead."""
         details: list[str] = []
@@ -136,7 +136,7 @@ class Fit(Estimate, Lazy, ABC):
         filters = self.model.filter_table()
         if self.confidence is None:
             return filters
-        return _joined(filters, self.confidence.filters, [*PAIR, "lag"], lower=0.0, upper=0.0)
+        return joined(filters, self.confidence.filters, [*PAIR, "lag"], lower=0.0, upper=0.0)
 
     @derived(file="columns")
     def treatments(self) -> pd.DataFrame:
@@ -145,7 +145,7 @@ class Fit(Estimate, Lazy, ABC):
 
     def summary(self, *, command_line: bool = False) -> str:
         """The answer, its tables and every choice. The command line prints the notes apart."""
-        sections = [*self._findings(), *self._checks(flags=command_line)]
+        sections = [*self._found, *self._checks(flags=command_line)]
         if self.notes and not command_line:
             sections.append(Section("Notes", self.notes))
         head = [printable(self.origin.description), "\n  ".join([self.answer, *self.details])]
@@ -155,7 +155,7 @@ class Fit(Estimate, Lazy, ABC):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        sections = [*self._findings(), *self._checks(flags=False), Section("Notes", self.notes)]
+        sections = [*self._found, *self._checks(flags=False), Section("Notes", self.notes)]
         return self._page("notebook.html", [replace(each, charts=tuple) for each in sections])
 
     def plot(self) -> "Figure":
@@ -280,7 +280,7 @@ class Fit(Estimate, Lazy, ABC):
         return self._tested(self.edges.drop_duplicates("target"))
 
     def _tested(self, links: pd.DataFrame) -> pd.DataFrame:
-        return _joined(links, self.tests, PAIR, p_value=math.nan, q_value=math.nan)
+        return joined(links, self.tests, PAIR, p_value=math.nan, q_value=math.nan)
 
     def _response(self, source: str, target: str) -> Response:
         sources, targets = self.origin.signals[source], self.origin.signals[target]
@@ -289,6 +289,10 @@ class Fit(Estimate, Lazy, ABC):
                 return response
         _present(self.responses or self.edges.empty or None)
         raise InputError(f"the fit has no link from {source!r} to {target!r}; see its edges")
+
+    @cached_property
+    def _found(self) -> list[Section]:
+        return list(self._findings())
 
     def _findings(self) -> Iterator[Section]:
         """The links, who is ahead, and a section for each table that has a title."""
@@ -352,7 +356,7 @@ class Fit(Estimate, Lazy, ABC):
         guide = "The coefficients, by lag in samples, in the units of the fitted columns."
         sections = [
             *evidence.sections(main, self.edges),
-            *self._findings(),
+            *self._found,
             trace_section(data, pd.Series(self.explained)[main["target"]]),
             *self._checks(flags=True),
             Section("Notes", self.notes),
@@ -396,21 +400,3 @@ def file_names() -> list[str]:
     stems = {output.file or name for kind in kinds for name, output in outputs(kind).items()}
     others = [saved.FILE_NAME, "summary.json", "graph.png", "graph.graphml", "report.html"]
     return [*(f"{stem}.csv" for stem in sorted(stems)), *others]
-
-
-def _joined(
-    rows: pd.DataFrame, more: pd.DataFrame, keys: list[str], **absent: float
-) -> pd.DataFrame:
-    """`rows` with the named columns of `more`, or these values where it has no such row."""
-    more = more[more[keys[0]].isin(rows[keys[0]]) & more[keys[1]].isin(rows[keys[1]])]
-    theirs, ours = (
-        zip(*(each[key].tolist() for key in keys), strict=True) for each in (more, rows)
-    )
-    numbers = {key: number for number, key in enumerate(theirs)}
-    places = [numbers.get(key, -1) for key in ours]
-    return rows.assign(
-        **{
-            name: np.append(more[name].to_numpy(float), value)[places]
-            for name, value in absent.items()
-        }
-    )

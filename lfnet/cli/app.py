@@ -106,7 +106,7 @@ def _root(
 
 def _collect_less() -> None:
     """Imports make many lasting objects, and a short command would keep scanning them."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
 
 

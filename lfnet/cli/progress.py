@@ -4,35 +4,45 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
-
-from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    TextColumn,
-    TimeRemainingColumn,
-)
+from typing import TYPE_CHECKING
 
 from lfnet.parallel import progress_to
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _SECONDS_BETWEEN_LINES = 10.0
 
 
 def show_progress() -> AbstractContextManager[None]:
     """Show the progress of the enclosed work, with the time left."""
-    return progress_to(_bar if Console(stderr=True).is_terminal else _lines)
+    return progress_to(_shown)
+
+
+def _shown(label: str, total: int) -> AbstractContextManager[Callable[[], None]]:
+    from rich.console import Console  # most fits have no progress to show
+
+    console = Console(stderr=True)
+    return (_bar if console.is_terminal else _lines)(console, label, total)
 
 
 @contextmanager
-def _bar(label: str, total: int) -> Iterator[Callable[[], None]]:
+def _bar(console: "Console", label: str, total: int) -> Iterator[Callable[[], None]]:
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
     with Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         MofNCompleteColumn(),
         TimeRemainingColumn(),
         TextColumn("left"),
-        console=Console(stderr=True),
+        console=console,
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
@@ -43,8 +53,7 @@ def _bar(label: str, total: int) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
-def _lines(label: str, total: int) -> Iterator[Callable[[], None]]:
-    console = Console(stderr=True)
+def _lines(console: "Console", label: str, total: int) -> Iterator[Callable[[], None]]:
     start = shown = time.monotonic()
     done = 0
 
