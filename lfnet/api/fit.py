@@ -20,8 +20,8 @@ from lfnet.analysis.prediction import HeldOut, held_out
 from lfnet.analysis.responses import Response
 from lfnet.analysis.windows import Timeline, sliding_windows
 from lfnet.api import saved
-from lfnet.api.json_values import write_json
 from lfnet.api.joins import joined
+from lfnet.api.json_values import write_json
 from lfnet.api.lazy import Lazy
 from lfnet.api.origin import Origin, Recipe
 from lfnet.api.predictor import Predictor
@@ -106,7 +106,7 @@ class Fit(Estimate, Lazy, ABC):
             link = next(main.itertuples())
             response = self._response(link.source, link.target)
             curve = self.curves[(self.curves[PAIR] == [link.source, link.target]).all(axis=1)]
-            details += answers.link_details(link, response, curve, self.model.sampling, step)
+            details += answers.link_details(link, response, curve, self.model, step)
         if self._timing and (main.empty or len(self.ranking) > 2):
             details += answers.ranking_details(self._timing, step)
         return details

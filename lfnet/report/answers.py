@@ -11,6 +11,7 @@ from lfnet.analysis.responses import Response
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.regression.estimate import Choice
+from lfnet.regression.model import LinearModel
 from lfnet.report.columns import form_of
 from lfnet.series.sampling import Sampling
 from lfnet.series.step import Step
@@ -56,7 +57,7 @@ def network_answer(estimate: NetworkEstimate, step: Step) -> str:
         clauses = [link if len(edges) == 1 else f"Strongest of {len(edges):,} links: {link}"]
     elif weak := len(estimate.weak_links):
         clauses = [f"No strong link found, and {counted(weak, 'weak one')}"]
-    if pairs and edges.empty:
+    if pairs > len(edges):
         verb = "moves" if pairs == 1 else "move"
         clauses.append(f"{counted(pairs, 'pair')} of signals {verb} together")
     if len(estimate.events):
@@ -83,7 +84,7 @@ def _share(subject: str, adds: pd.Series, whose: str) -> str:
 
 
 def link_details(
-    link: Any, response: Response, curve: pd.DataFrame, sampling: Sampling, step: Step
+    link: Any, response: Response, curve: pd.DataFrame, model: LinearModel, step: Step
 ) -> Iterator[str]:
     """How late, how much and how sure, for a row of `edges` and its rows of `curves`."""
     source, target = printable(response.source), printable(response.target)
@@ -93,6 +94,7 @@ def link_details(
     interval = f"90% interval: {step.words(link.lag_lower, link.lag_upper)}"
     yield f"How late: the response of {target} to {source} {timing} ({interval})."
 
+    sampling = model.sampling
     changes = [name in sampling.differenced for name in (response.source, response.target)]
     if changes[0] != changes[1]:
         source, target = (
@@ -103,16 +105,20 @@ def link_details(
     effect = f"a lasting rise of 1 in {source} {'lowers' if link.gain < 0 else 'raises'} {target}"
     bounds = [end["step_lower"], end["step_upper"]]
     if bounds[0] < 0 < bounds[1]:
-        effect = f"a lasting rise of 1 in {source} changes {target} in the end by {link.gain:.3g}"
+        effect = (
+            f"a lasting rise of 1 in {source} changes {target} in the end by {_number(link.gain)}"
+        )
     else:
-        effect += f" by {abs(link.gain):.3g}"
+        effect += f" by {_number(abs(link.gain))}"
         bounds = sorted(map(abs, bounds))
     scaled = {scale.name for scale in sampling.scales} & {response.source, response.target}
     where = "near their medians, " if scaled else ""
     if len(curve):
-        yield f"How much: the link is nonlinear. {_course(curve, response, sampling)}."
+        partners = _partners(model, response)
+        how = f", and depends on {listed(partners, 4)}. On average, as" if partners else ". As"
+        yield f"How much: the link is nonlinear{how} {_course(curve, response, sampling)}."
     else:
-        yield f"How much: {where}{effect} (90% interval: {bounds[0]:.3g} to {bounds[1]:.3g})."
+        yield f"How much: {where}{effect} (90% interval: {_number(bounds[0])} to {_number(bounds[1])})."
 
     sure = []
     if pd.notna(link.p_value):
@@ -121,6 +127,14 @@ def link_details(
         sure.append(f"the link came back in {percent(link.frequency)} of the bootstrap draws")
     if sure:
         yield f"How sure: {'; '.join(sure)}."
+
+
+def _partners(model: LinearModel, response: Response) -> list[str]:
+    """The columns by which the source is multiplied in the target's equation."""
+    source, target = map(model.names.index, (response.source, response.target))
+    terms = (term for each in model.equations if each.target == target for term in each.terms)
+    columns = {column for term in terms if source in term.sources for column in term.sources}
+    return [model.names[column] for column in sorted(columns - {source})]
 
 
 def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
@@ -137,11 +151,11 @@ def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
             turns[-1] = place
         elif abs(change) > _NOTABLE_TURN * np.ptp(y):
             turns.append(place)
-    span = f"As {source} goes from {x[0]:.3g} to {x[-1]:.3g}, {target}"
-    moves = [f"{'rises' if d > 0 else 'falls'} by {abs(d):.3g}" for d in np.diff(y[turns])]
+    span = f"{source} goes from {_number(x[0])} to {_number(x[-1])}, {target}"
+    moves = [f"{'rises' if d > 0 else 'falls'} by {_number(abs(d))}" for d in np.diff(y[turns])]
     if len(moves) == 2:
-        return f"{span} {moves[0]}, turns near {x[turns[1]]:.3g} and {moves[1]}"
-    return f"{span} {moves[0] if len(moves) == 1 else f'moves up and down within {np.ptp(y):.3g}'}"
+        return f"{span} {moves[0]}, turns near {_number(x[turns[1]])} and {moves[1]}"
+    return f"{span} {moves[0] if len(moves) == 1 else f'moves up and down within {_number(np.ptp(y))}'}"
 
 
 def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[str]:
@@ -179,3 +193,7 @@ def ranking_details(timing: Timing, step: Step) -> Iterator[str]:
 def _chances(test: Any) -> str:
     p, q = ("< 0.0001" if x < 1e-4 else f"= {x:.2g}" for x in (test.p_value, test.q_value))
     return f"p {p}, and q {q} after the false discovery correction"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"

@@ -10,10 +10,11 @@ from lfnet.analysis.windows import Timeline
 from lfnet.regression.estimate import Choice
 from lfnet.report import charts
 from lfnet.report.sections import Section
-from lfnet.words import counted
+from lfnet.words import counted, listed
 
 SURE = 0.8
 _WORTH_LISTING = 0.25
+_LONGEST_VALUE = 24  # letters
 
 STATUS = {
     "optimal": "proven best",
@@ -78,7 +79,10 @@ def choices_section(status: str, choices: Sequence[Choice], flags: Mapping[str, 
 def _shown(choice: Choice) -> str:
     if isinstance(choice.value, bool):
         return "yes" if choice.value else "no"
-    return f"{choice.value:.3g}" if isinstance(choice.value, float) else str(choice.value)
+    if isinstance(choice.value, float):
+        return f"{choice.value:.3g}"
+    text = str(choice.value)
+    return text if len(text) <= _LONGEST_VALUE else listed(text.split(","), 1)
 
 
 def _override(choice: Choice, flags: Mapping[str, str]) -> str:

@@ -22,7 +22,7 @@ from lfnet.series.step import Step
 from lfnet.words import printable
 
 _BLUE, _ORANGE = PALETTE[:2]
-_MOST_DOTS = 1200
+_MOST_DOTS = 600
 
 
 def link_charts(
@@ -67,10 +67,15 @@ def _overlay(
     series: Series, source: Floats, target: Floats, lag: int, label: str, unit: str
 ) -> Chart:
     """Over the stretch in which the source moves most, long enough to show the delay."""
-    length = min(max(25 * lag, 100), len(source))
-    activity = pd.Series(source).rolling(length // 2, min_periods=1).std().fillna(0).to_numpy()
-    first = int(np.clip(activity.argmax() - 3 * length // 4, 0, len(source) - length))
-    rows = np.arange(first, first + length)
+    length = max(25 * lag, 100)
+    within = series.positions >= min(length // 2, series.positions.max())
+    activity = pd.Series(source).rolling(min(length // 2, len(source)), min_periods=1).std()
+    busiest = int(np.where(within, activity.fillna(0), -1).argmax())
+    rows = np.flatnonzero(series.runs == series.runs[busiest])
+    if len(rows) < length // 2:  # runs this short are shown side by side
+        rows = np.arange(len(source))
+    first = max(min(busiest - rows[0] - 3 * length // 4, len(rows) - length), 0)
+    rows = rows[first : first + length]
     time, known = TimeAxis(series, rows), ~np.isnan(source + target)
     known = rows[known[rows]] if known[rows].sum() > 2 else np.flatnonzero(known)
     scale = target[known].std() / (source[known].std() or 1)

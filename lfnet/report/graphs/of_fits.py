@@ -146,7 +146,9 @@ def network_drawing(estimate: NetworkEstimate, signals: list[str], step: Step) -
     bold = (main & ~(tangled & links["target"].duplicated())).to_numpy()
     arrows = bold & directed.to_numpy()
     terse = arrows.sum() * len(step.words(1, short=True)) > _MOST_LABEL_LETTERS
-    labelled = arrows & (arrows.sum() <= _MOST_BOLD)
+    lags = links.loc[arrows, "lag"]
+    alike = len(lags) > _FEW_LINKS and lags.nunique() == 1 and lags.all()
+    labelled = arrows & (arrows.sum() <= _MOST_BOLD and not alike)
     fans = links.loc[arrows, "source"].value_counts()
     hubs = dict(zip(fans.index[fans >= 4], PALETTE[:6], strict=False))
     colours = np.where(pairs, GREY, [hubs.get(name, INK) for name in links["source"]])
@@ -155,6 +157,7 @@ def network_drawing(estimate: NetworkEstimate, signals: list[str], step: Step) -
     hints = {
         f"Arrows run from source to target. {_WIDTHS}": arrows.any(),
         f"Any numbers are delays in {step.unit}s.": terse and labelled.any(),
+        f"Each bold arrow has a delay of {step.words(max(lags, default=0))}.": alike,
         "No directed link found.": not arrows.any(),
         "Coloured signals have the most targets.": bool(hubs),
         "Dashed lines join signals that move together within one sample.": pairs.any(),
