@@ -29,6 +29,7 @@ from lfnet.series.series import Series
 from lfnet.series.step import Step
 
 MOST_SIGNALS = 100
+NOTABLE_LAG = 0.25  # samples
 _MOST_WORK = 2e7  # pairs times samples
 _FALSE_ALARM = 0.01  # the chance that a table of unrelated signals shows any pair
 _ORDER = 8
@@ -57,6 +58,11 @@ class Timing:
     ranking: pd.DataFrame = table(file="ranking")
     headings: bool = False
     notes: tuple[str, ...] = ()
+
+    @property
+    def ordered(self) -> bool:
+        """Whether any signal is shown to be ahead of another."""
+        return bool((self.pairs["lag_lower"] > NOTABLE_LAG).any())
 
 
 def timing(data: FittedData, step: Step, related: Sequence[tuple[str, str]] = ()) -> Timing:

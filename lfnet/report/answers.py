@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lfnet.analysis.lead_lag import Timing
+from lfnet.analysis.lead_lag import NOTABLE_LAG, Timing
 from lfnet.analysis.responses import Response
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
@@ -17,7 +17,6 @@ from lfnet.series.sampling import Sampling
 from lfnet.series.step import Step
 from lfnet.words import counted, listed, percent, printable
 
-_NOTABLE_LAG = 0.25  # samples
 _NOTABLE_TURN = 0.15  # of a curve's range
 _PASSING = 0.05
 
@@ -118,7 +117,7 @@ def link_details(
         how = f", and depends on {listed(partners, 4)}. On average, as" if partners else ". As"
         yield f"How much: the link is nonlinear{how} {_course(curve, response, sampling)}."
     else:
-        yield f"How much: {where}{effect} (90% interval: {_number(bounds[0])} to {_number(bounds[1])})."
+        yield f"How much: {where}{effect} (90% interval: {' to '.join(map(_number, bounds))})."
 
     sure = []
     if pd.notna(link.p_value):
@@ -155,7 +154,8 @@ def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
     moves = [f"{'rises' if d > 0 else 'falls'} by {_number(abs(d))}" for d in np.diff(y[turns])]
     if len(moves) == 2:
         return f"{span} {moves[0]}, turns near {_number(x[turns[1]])} and {moves[1]}"
-    return f"{span} {moves[0] if len(moves) == 1 else f'moves up and down within {_number(np.ptp(y))}'}"
+    wavy = f"moves up and down within {_number(np.ptp(y))}"
+    return f"{span} {moves[0] if len(moves) == 1 else wavy}"
 
 
 def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[str]:
@@ -176,14 +176,14 @@ def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[
 
 def ranking_details(timing: Timing, step: Step) -> Iterator[str]:
     """The order of the largest group, if its first and last are shown to differ."""
-    ranking, pairs = timing.ranking, timing.pairs
-    if not (pairs["lag_lower"] > _NOTABLE_LAG).any():
+    ranking = timing.ranking
+    if not timing.ordered:
         return
     group = ranking[ranking["group"] == ranking["group"].mode()[0]]
     names, span = list(map(printable, group["signal"])), group["lead"].max() - group["lead"].min()
     # Signals that are level are joined by a sign, which the last lacks.
     gaps = -group["lead"].diff().to_numpy()[1:]
-    signs = np.where(gaps < min(_NOTABLE_LAG, span / 20), " ≈", ",").tolist()
+    signs = np.where(gaps < min(NOTABLE_LAG, span / 20), " ≈", ",").tolist()
     names = [name + sign for name, sign in zip(names, [*signs, ""], strict=True)]
     order = " ".join(names if len(names) <= 12 else [*names[:8], "...,", *names[-2:]])
     measure = "by their headings, " if timing.headings else ""

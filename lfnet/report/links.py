@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from lfnet.analysis.lead_lag import Timing
+from lfnet.analysis.lead_lag import NOTABLE_LAG, Timing
 from lfnet.report import charts
 from lfnet.report.answers import delay
 from lfnet.report.sections import Section
@@ -49,6 +49,9 @@ def link_section(
 
 def ranking_section(timing: Timing, step: Step) -> Section:
     ranking = timing.ranking
+    if len(ranking) and not timing.ordered:
+        least = step.words(NOTABLE_LAG)
+        return Section("Who is ahead", [f"No signal is shown to be {least} ahead of another."])
     behind = ranking.groupby("group")["lead"].transform("max") - ranking["lead"]
     size, unit = step.scale(behind.max() if len(ranking) else 0)
     longest = max(behind.max(), 1) * size if len(ranking) else 1

@@ -48,7 +48,9 @@ class Strokes:
         curves = ROUTES[layout.routing](layout, number(links["source"]), number(links["target"]))
         heads = arrowheads(curves, 4 + 1.6 * widths)
         curves[directed, -1] = heads[directed, 1:].mean(axis=1)
-        return cls(links, curves, heads, label_spots(curves, links["label"].to_numpy(bool), layout))
+        return cls(
+            links, curves, heads, label_spots(curves, np.array([*map(len, links["label"])]), layout)
+        )
 
 
 def draw_graph(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats, Ints
 from lfnet.report.graphs.layout import HALF_HEIGHT, Layout
 
 _BENDS = np.array([0.08, -0.08, 0.16, -0.16, 0.25, -0.25, 0.35, -0.35, 0.48, -0.48])
@@ -69,15 +69,16 @@ def _arcs(layout: Layout, sources: Ints, targets: Ints) -> Floats:
 ROUTES = {"dodging": _dodging_curves, "sideways": _sideways_curves, "arcs": _arcs}
 
 
-def label_spots(curves: Floats, labelled: Mask, layout: Layout) -> Floats:
+def label_spots(curves: Floats, letters: Ints, layout: Layout) -> Floats:
     """(links, 2): for each label, the point of its curve that lies clearest of all else."""
     if layout.routing == "sideways":
         return curves[:, -2:].mean(axis=1)
     spots, taken = curves[:, 8].copy(), layout.positions
-    for link in np.flatnonzero(labelled):
+    for link in np.flatnonzero(letters):
         candidates = curves[link, [8, 9, 7, 10, 6, 11, 5, 4]]
         offsets = np.abs(candidates[:, None] - taken) / [2.2, 1]
         spots[link] = candidates[offsets.max(axis=2).min(axis=1).clip(max=16).argmax()]
+        spots[link, 0] = spots[link, 0].clip(*layout.bounds[:, 0] + [3, -3] * letters[[link]])
         taken = np.vstack([taken, spots[link]])
     return spots
 
