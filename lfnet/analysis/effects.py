@@ -10,6 +10,7 @@ import pandas as pd
 
 from lfnet.analysis.curves import Scatter, contributions, main_contribution
 from lfnet.analysis.fitted import FittedData
+from lfnet.analysis.matching import matched
 from lfnet.analysis.responses import Regressand, Response, centred, inverted, responses
 from lfnet.arrays import Mask
 from lfnet.regression.estimate import Estimate
@@ -157,6 +158,10 @@ def _responses(
         taps = _taps(equation, np.isin(equation.sources, columns))
         found = responses(regressand, taps, stride, refine=refine)
     for column, response in found.items():
+        if refine and (span := data.smooth_span(column)):
+            pair, positions = data.adjusted.by_column[[column, target]], data.adjusted.positions
+            reach = max(stride * (equation.reach + 4), 4 * response.lag + 16 * span)
+            response = matched(response, pair, positions, max(span, stride), reach)
         yield column, response.scaled(_slope(data, column) / _slope(data, target))
 
 

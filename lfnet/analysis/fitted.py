@@ -1,12 +1,13 @@
 """The data of a fit, in the forms that its analyses and figures need."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from lfnet.analysis.matching import smooth_span
 from lfnet.arrays import Floats, Ints
 from lfnet.regression.conditioning.baseline import Baseline
 from lfnet.regression.estimate import Estimate
@@ -25,6 +26,7 @@ class FittedData:
     model: LinearModel
     series: Series
     inputs: Floats | None = None
+    _spans: dict[int, int] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, estimate: Estimate, series: Series) -> Self:
@@ -69,6 +71,12 @@ class FittedData:
     def adjusted_blocks(self) -> Series:
         """Likewise for `sampled`."""
         return self.adjusted if self.fine is self.sampled else self._adjusted(self.sampled, 1)
+
+    def smooth_span(self, column: int) -> int:
+        """The samples over which a column of `adjusted` is smooth, or 0."""
+        if column not in self._spans:
+            self._spans[column] = smooth_span(self.adjusted.by_column[column], self.fine.positions)
+        return self._spans[column]
 
     def stretches(self, column: int, series: Series) -> Ints | None:
         """For each row of `sampled` or `fine`, how often the column's input has jumped."""

@@ -14,7 +14,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -65,10 +65,16 @@ class Timing:
         return bool((self.pairs["lag_lower"] > NOTABLE_LAG).any())
 
 
-def timing(data: FittedData, step: Step, related: Sequence[tuple[str, str]] = ()) -> Timing:
+def timing(
+    data: FittedData,
+    step: Step,
+    related: Sequence[tuple[str, str]] = (),
+    edges: pd.DataFrame | None = None,
+) -> Timing:
     """Compare every pair of agents. Of too many, those that come first in `related` are taken.
 
     related: pairs that a fit has found to be linked, or to move together.
+    edges: its links. Where no correlation stands out, as after one manoeuvre, theirs is the lag.
     """
     series, controls = data.adjusted, {data.series.owners[c] for c in data.model.controls}
     most = min(max(int((2 * _MOST_WORK / len(series.values)) ** 0.5), 10), MOST_SIGNALS)
@@ -82,11 +88,16 @@ def timing(data: FittedData, step: Step, related: Sequence[tuple[str, str]] = ()
     peaks = _sharp_peaks(series, views)
     known = [(names.index(a), names.index(b)) for a, b in related if a in names and b in names]
     groups = _groups(len(names), [*peaks, *known])
-    for (i, j), broad in _Spectra(series, views, order=0).peaks(_BROAD_SCORE):
-        if groups[i] == groups[j] and abs(broad.correlation) >= _BROAD_CORRELATION:
+    for (i, j), broad in _Spectra(series, views, order=0).peaks(_BROAD_SCORE / 2):
+        clear = broad.score >= _BROAD_SCORE and abs(broad.correlation) >= _BROAD_CORRELATION
+        if groups[i] == groups[j] and (clear or broad.alike):
             sharp = peaks.get((i, j))
             if sharp is None or tracks[i] or (broad.alike and not broad.agrees(sharp)):
                 peaks[i, j] = broad
+    for link in () if edges is None else edges.itertuples():
+        if link.source in names and link.target in names:
+            i, j = names.index(str(link.source)), names.index(str(link.target))
+            peaks.setdefault((min(i, j), max(i, j)), _peak_of(link, 1 if i < j else -1))
     rows = [
         (
             *(names[k] for k in pair[:: 1 if peak.lag >= 0 else -1]),
@@ -160,6 +171,12 @@ class _Peak:
 
     def agrees(self, other: "_Peak") -> bool:
         return abs(self.lag - other.lag) <= 2 * math.hypot(self.error, other.error) + 0.5
+
+
+def _peak_of(link: Any, direction: int) -> _Peak:
+    """A row of `edges`, with its partial correlation."""
+    error = max(link.lag_upper - link.lag, link.lag - link.lag_lower) / REACH
+    return _Peak(direction * link.lag, error, math.copysign(link.adds**0.5, link.gain), math.inf)
 
 
 def _sharp_peaks(series: Series, views: list[Floats]) -> dict[tuple[int, int], _Peak]:

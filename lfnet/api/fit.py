@@ -255,7 +255,8 @@ class Fit(Estimate, Lazy, ABC):
 
     @cached_property
     def _timing(self) -> Timing | None:
-        return None if self._data is None else timing(self._data, self.origin.step, self._related())
+        data = self._data
+        return None if data is None else timing(data, self.origin.step, self._related(), self.edges)
 
     @cached_property
     def _forecaster(self) -> Forecaster | None:

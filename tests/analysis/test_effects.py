@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 import lfnet
-from lfnet.analysis.responses import Regressand, echo, responses
+from lfnet.analysis.matching import matched, smooth_span
+from lfnet.analysis.responses import Regressand, Response, echo, responses
 from lfnet.regression.model import Equation
 from lfnet.series.series import Series
 from tests.planted import pair
@@ -102,3 +104,20 @@ def test_intervals_and_bands_cover_a_broad_response(tails):
 def test_the_gas_furnace(fit, public_data):
     (link,) = fit(lfnet.read_series(public_data / "gas_furnace/series.csv")).edges.itertuples()
     assert (link.onset, link.lag, link.gain) == (3, 5, pytest.approx(-3.2, abs=0.3))
+
+
+def test_the_delay_between_smooth_signals_is_that_of_their_best_match():
+    covered = []
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        signal = gaussian_filter1d(rng.normal(size=1100), 5)
+        lag = rng.uniform(5, 25)
+        later = np.interp(np.arange(100, 1100) - lag, np.arange(1100), signal)
+        both = np.array([signal[100:], -later + 0.3 * signal.std() * rng.normal(size=1000)])
+        vague = Response("a", "b", 1, -np.ones(1), np.ones(1), np.ones(1), 0, 0, 0, 0)
+        found = matched(vague, both, np.arange(1000), 4, 60)
+        assert found.lag == pytest.approx(lag, abs=1)
+        covered.append(found.lag_lower <= lag <= found.lag_upper)
+    assert np.mean(covered) >= 0.85
+    assert smooth_span(signal, np.arange(1100)) == 1
+    assert smooth_span(rng.normal(size=1100).cumsum(), np.arange(1100)) == 0
