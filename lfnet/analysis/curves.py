@@ -9,8 +9,9 @@ import numpy as np
 from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.responses import Response, echo, memory_of
 from lfnet.arrays import Floats
+from lfnet.regression.blocks import least_squares
 from lfnet.regression.model import Equation
-from lfnet.regression.terms import Product, Window
+from lfnet.regression.terms import Product, Window, table_of
 from lfnet.series.lagged import delayed
 from lfnet.series.series import Series
 
@@ -38,8 +39,9 @@ class Scatter:
         x = delayed(series.by_column[source], series.positions, lag)
         direct = np.sum(list(contributions(equation, source, series).values()), axis=0)
         errors = target - data.predicted(equation)
-        fitted = np.nanmean(target) + _passed_on(direct, equation)
-        y = fitted + _passed_on(errors, equation)
+        straight = with_linear_past(equation, series)
+        fitted = np.nanmean(target) + _passed_on(direct, straight)
+        y = fitted + _passed_on(errors, straight)
         rows = np.flatnonzero(~np.isnan(x + errors))
         rows = rows[np.argsort(x[rows])]
         # Bins narrow towards the ends, where the values thin out and a curve often turns.
@@ -49,6 +51,21 @@ class Scatter:
         x, values = (_unscaled(data, response.source, each) for each in (x[rows], values))
         y, expected = (_unscaled(data, response.target, each) for each in (y[rows], expected))
         return cls(x, y, values, expected)
+
+
+def with_linear_past(equation: Equation, series: Series) -> Equation:
+    """The equation with the best straight lines in place of the curves of its own past."""
+    terms = dict(zip(equation.terms, equation.weights, strict=True))
+    curves = [t for t in terms if isinstance(t, Product) and set(t.sources) == {equation.target}]
+    if not curves:
+        return equation
+    lags = sorted({factor.lag for curve in curves for factor in curve.factors})
+    lines = [Window(equation.target, lag) for lag in lags]
+    curved = np.array([terms.pop(curve) for curve in curves]) @ table_of([*curves], series)
+    slopes, _ = least_squares(table_of([*lines], series), curved)
+    taps = map(Window, equation.sources.tolist(), equation.lags.tolist())
+    weights = np.r_[equation.coefficients, slopes, [*terms.values()]]
+    return Equation.of(equation.target, [*taps, *lines, *terms], weights, equation.intercept)
 
 
 def contributions(equation: Equation, column: int, series: Series) -> dict[int, Floats]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lfnet.analysis.curves import Scatter, contributions, main_contribution
+from lfnet.analysis.curves import Scatter, contributions, main_contribution, with_linear_past
 from lfnet.analysis.fitted import FittedData
 from lfnet.analysis.matching import matched
 from lfnet.analysis.responses import Regressand, Response, centred, inverted, responses
@@ -148,6 +148,7 @@ def _responses(
     They would take a part of the gain, so the response does without them.
     """
     target, stride = equation.target, data.model.sampling.stride
+    equation = with_linear_past(equation, data.sampled)
     if any(isinstance(term, Product) for term in equation.terms):
         found = _curved_responses(data, equation)
     else:

@@ -70,7 +70,8 @@ def delay(step: Step, *lags: int) -> str:
         return f"less than {step.words(1)}"
     if not min(lags):
         return f"up to {step.words(max(lags))}"
-    if min(lags) * step.scale(max(lags))[0] < 0.5:
+    size, unit = step.scale(max(lags))
+    if min(lags) * size < 1 and step.scale(min(lags))[1] != unit:
         return " to ".join(dict.fromkeys(map(step.words, lags)))
     return step.words(*lags)
 
