@@ -53,5 +53,7 @@ bench: $(VENV)/installed-bench ## Measure speed into results/benchmarks; DATA=fo
 	for script in leaders network interfaces runner analyses; do \
 	  $(BIN)/python scripts/bench_$$script.py || exit; \
 	done
-	$(BIN)/python scripts/bench_peers.py $(if $(DATA),--data $(DATA))
+	for script in peers defaults; do \
+	  $(BIN)/python scripts/bench_$$script.py $(if $(DATA),--data $(DATA)) || exit; \
+	done
 	$(BIN)/python scripts/reproduction.py

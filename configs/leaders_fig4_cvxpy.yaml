@@ -1,6 +1,7 @@
 extends: _one_output
 name: leaders_fig4_cvxpy
 description: "Figure 4 where fits are perfect: rounding the analytic centre, or Clarabel's own point"
+trials: 60
 methods:
   - {heuristic: one_shot, label: One-shot}
   - {heuristic: iterative_rounding, label: Iterative Rounding}

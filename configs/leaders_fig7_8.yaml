@@ -1,6 +1,7 @@
 extends: leaders_fig3_4
 name: leaders_fig7_8
 description: "First paper, Figures 7 and 8: objective and Jaccard index for shared leaders"
+trials: 30
 problem: shared
 data: {signals: 30}
 methods:
@@ -26,6 +27,7 @@ figures:
     log_y: true
     x_label: Domain radius R
     dodge: true
+    style: {width: page, height: 3.6}
     without: [C-RXN, D-RXN, C-SMP, D-SMP]
     caption: The objective of (11). C- is coupled, and D- is decoupled with voting.
   - {<<: *curves, name: figure8, y: jaccard, log_y: false, without: [True leaders], caption: Shared leaders found.}

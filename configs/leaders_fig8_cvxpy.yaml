@@ -1,7 +1,7 @@
 extends: leaders_fig4_cvxpy
 name: leaders_fig8_cvxpy
 description: "Figure 8 where fits are perfect: rounding the analytic centre, or Clarabel's own point"
-trials: 25
+trials: 20
 problem: shared
 data: {signals: 30}
 methods:

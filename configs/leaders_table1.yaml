@@ -1,6 +1,7 @@
 extends: _one_output
 name: leaders_table1
 description: "First paper, Table I: run times of the heuristics at R = 0.5, on both solvers"
+trials: 30
 methods:
   - {heuristic: one_shot, label: One-shot}
   - {heuristic: iterative_rounding, label: Iterative Rounding}

@@ -1,10 +1,10 @@
-"""Time every method and solver through Python and the command line, with peak memory.
+"""Time every method and solver, the command line and the largest sizes, with peak memory.
 
     python scripts/bench_interfaces.py [methods] [budgets]
 
 Each measurement is a process of its own. In Python the clock runs over one call, once its imports
 and kernels are loaded. On the command line it runs over the whole process, from reading the CSV
-file to writing the report. Times are wall seconds, with every core allowed.
+file to writing the report. Times are CPU seconds, summed over the threads.
 """
 
 import argparse
@@ -28,8 +28,8 @@ from lfnet.leaders.options import METHODS, SOLVERS
 from lfnet.network import options as network
 
 # (signals, samples, leaders)
-LEADER_SIZES = {"small": (10, 30, 2), "paper": (30, 30, 4), "large": (300, 300, 4)}
-NETWORK_SIZES = {"small": (5, 50), "paper": (22, 250), "large": (220, 2500)}
+LEADER_SIZES = {"paper": (30, 30, 4), "large": (300, 300, 4)}
+NETWORK_SIZES = {"paper": (22, 250), "large": (220, 2500)}
 LIMIT, METHOD_LIMIT = 30.0, 600.0
 SKIPPED = np.nan, np.nan
 COMMAND = [sys.executable, "-m", "lfnet"]
@@ -37,8 +37,8 @@ COMMAND = [sys.executable, "-m", "lfnet"]
 
 def in_python(job, *arguments, limit=LIMIT):
     command = [sys.executable, __file__, "--job", json.dumps([job, *arguments])]
-    _, megabytes, text = run_process(command, limit)
-    return float(text.split()[-1]) if text else np.nan, megabytes
+    cost = run_process(command, limit)
+    return float(cost.output.split()[-1]) if cost.output else np.nan, cost.megabytes
 
 
 def fit_job(model, file, settings):
@@ -52,9 +52,9 @@ def fit_job(model, file, settings):
                 lfnet.read_domain(own["domain"], table.columns) if is_whole else lfnet.Ball(0, 0.1)
             )
             own["target"] = own.get("target") and (own["target"] if is_whole else part.columns[0])
-        start = time.perf_counter()
+        start = time.process_time()
         fit(part, **own)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def relax_job(problem, size, seed):
@@ -63,10 +63,10 @@ def relax_job(problem, size, seed):
         domain = DomainSettings(type="ellipsoid", radius=0.5)
         sample = LeaderFollower(samples=count, **sizes).generate(rng(seed), problem, domain)
         settings = {"domain": sample.domain, "target": sample.target, "tol": 0.05}
-        start = time.perf_counter()
+        start = time.process_time()
         found = lfnet.relax(sample.series, order=2, max_leaders=sizes["leaders"], **settings)
     assert found.status == "optimal"
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def rng(seed):
@@ -107,7 +107,7 @@ def on_command_line(model, file, settings, limit=LIMIT, **environment):
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items() if value]
     with tempfile.TemporaryDirectory() as out:
         command = [*COMMAND, "fit", file, "--model", model, "--out", out, *flags]
-        return run_process(command, limit, env=os.environ | environment)[:2]
+        return run_process(command, limit, env=os.environ | environment)[1:3]
 
 
 def costs(python=SKIPPED, command=SKIPPED):
@@ -115,14 +115,15 @@ def costs(python=SKIPPED, command=SKIPPED):
     return dict(zip(columns, python + command, strict=True))
 
 
-def both_ways(model, file, settings, limit=LIMIT):
+def both_ways(model, file, settings, limit):
     python = in_python("fit", model, file, settings, limit=limit)
-    command = on_command_line(model, file, settings, 2 * limit) if python[0] < LIMIT else SKIPPED
-    return costs(python, command)
+    return costs(python, on_command_line(model, file, settings, limit))
 
 
-def _limit(settings):
-    return METHOD_LIMIT if settings.get("solver", "splitting") == "splitting" else LIMIT
+def method_cost(model, file, settings):
+    limit = METHOD_LIMIT if settings.get("solver", "splitting") == "splitting" else LIMIT
+    seconds, megabytes = in_python("fit", model, file, settings, limit=limit)
+    return {"seconds": seconds, "megabytes": megabytes}
 
 
 def method_rows(folder, seed):
@@ -142,19 +143,14 @@ def method_rows(folder, seed):
         }
         for problem, target in ("one output", follower), ("coupled", None):
             for name, settings in ({"auto": {}} | cases).items():
-                row = both_ways("leaders", file, settings | {"target": target}, _limit(settings))
+                row = method_cost("leaders", file, settings | {"target": target})
                 yield {"problem": problem, "method": name, "size": size} | row
     for size, (nodes, samples) in NETWORK_SIZES.items():
         file = network_file(folder, seed, nodes, samples)
         cases = {name: {"method": name, "order": name != "auto" and 2} for name in network.METHODS}
         cases["reweighted, cvxpy"] = cases["reweighted"] | {"solver": "cvxpy"}
         for name, settings in cases.items():
-            row = both_ways(
-                "network",
-                file,
-                {key: value for key, value in settings.items() if value},
-                _limit(settings),
-            )
+            row = method_cost("network", file, {k: v for k, v in settings.items() if v})
             yield {"problem": "network", "method": name, "size": size} | row
 
 
@@ -162,7 +158,7 @@ def budget_rows(folder, seed):
     def row(work, python=SKIPPED, command=SKIPPED):
         return {"work": work} | costs(python, command)
 
-    yield row("lfnet --help", command=min(run_process([*COMMAND, "--help"])[:2] for _ in range(3)))
+    yield row("lfnet --help", command=min(run_process([*COMMAND, "--help"])[1:3] for _ in range(3)))
     file, domain, _ = leader_files(folder, seed, 30, 300, 4)
     told = {"order": 2, "max_leaders": 4, "domain": domain}
     for name, model, settings in [

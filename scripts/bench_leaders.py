@@ -31,11 +31,11 @@ from lfnet.series.series import Series
 
 # (solver, filters as variables of their own, the residual's norm in place of its square)
 RIVALS = [
+    ("CLARABEL", False, False),
+    ("CLARABEL", True, False),
     ("SCS", False, False),
     ("SCS", False, True),
     ("SCS", True, False),
-    ("CLARABEL", False, False),
-    ("CLARABEL", True, False),
     ("ECOS", True, True),
 ]
 AWKWARD = {
@@ -109,9 +109,9 @@ def rival_seconds(problem, rival, good_enough, tol, limit):
     return np.inf
 
 
-def race_relaxation(name, cases, tol):
+def race_relaxation(name, cases, tol, rivals=RIVALS):
     """The first problem picks the best rival and its runner-up, which alone run the others."""
-    ours, theirs, certified, rivals = [], [], True, RIVALS
+    ours, theirs, certified = [], [], True
     for sample, settings in cases:
         relax = partial(lfnet.relax, pd.DataFrame(sample.series.values), **settings)
         seconds, found = cpu_time(partial(relax, tol=tol), repeats=5)
@@ -142,11 +142,13 @@ def relax_rows(seeds):
         ("single", 150, 30, [1e-4]),
         ("single", 350, 10, [1e-4, 0.05]),
         ("shared", 50, 5, [1e-4]),
-        ("shared", 100, 3, [1e-4, 0.05]),
+        ("shared", 100, 2, [1e-4, 0.05]),
     ]:
         cases = [draw(seed, problem, size) for seed in seeds[:count]]
+        # ECOS has no time limit, and is far behind on the smaller coupled problem.
+        rivals = RIVALS[:-1] if (problem, size) == ("shared", 100) else RIVALS
         for tol in tols:
-            yield race_relaxation(f"{sized(problem, size)}, gap {tol:g}", cases, tol)
+            yield race_relaxation(f"{sized(problem, size)}, gap {tol:g}", cases, tol, rivals)
 
 
 def awkward_rows(seeds):
@@ -198,19 +200,18 @@ def rollout_rows(seeds):
     yield large_rollout_row(seeds[0])
 
 
-def large_rollout_row(seed, size=100, sampled=2):
-    """The rival would take an hour, so its time is that of a pinned solve, times their number."""
-    [case] = paper_cases([seed], "shared", size)
-    [ours], _, _ = fit_all([case], partial(public_fit, "rollout"))
-    problem, solves = posed(*case), sum(range(size - 2, size + 1))
-    rival = Rival(problem, RIVALS[0], tolerance=0.1)
+def large_rollout_row(seed, size=300, rival_size=130, sampled=2):
+    """The rival's program is too large, so it is charged for each solve as on a smaller one."""
+    [ours], _, _ = fit_all(paper_cases([seed], "shared", size), partial(public_fit, "rollout"))
+    [case], solves = paper_cases([seed], "shared", rival_size), sum(range(size - 2, size + 1))
+    rival = Rival(posed(*case), ("SCS", False, False), tolerance=0.1)
     each = [cpu_time(partial(rival.solve, Goal(), (pin,)))[0] for pin in range(sampled)]
-    note = f"rival: the faster of {sampled} solves, times {solves}"
+    note = f"at least: {solves} times the rival's solve at N = {rival_size}"
     return row(f"Rollout, {sized('shared', size)}", [ours], "SCS", [min(each) * solves], note)
 
 
 def corrective_rows(seeds):
-    cases = paper_cases(seeds[:3], "shared")
+    cases = paper_cases(seeds[:2], "shared")
     for solver in "fcfw_napg", "fcfw_spg", "fcfwt_napg", "fcfwt_spg":
         runs = [
             cpu_time(partial(lfnet.relax, sample.series.values, solver=solver, **settings))

@@ -44,7 +44,8 @@ def sweep(spec: str, trials: int, jobs: int) -> tuple[float, float]:
         Path(folder, "idle.py").write_text(IDLE_PLUGIN)
         command = [sys.executable, "-m", "lfnet", "sweep", "spec.yaml", "--plugin=idle.py"]
         command += [f"--trials={trials}", f"--jobs={jobs}"]
-        return run_process(command, cwd=folder)[:2]
+        cost = run_process(command, cwd=folder)
+    return cost.wall_seconds, cost.megabytes
 
 
 def overhead():

@@ -101,7 +101,9 @@ def shared(run, single_run):
             cost, [worse], [better], least=0.75
         )
     claims["Shared leaders are easier to find than one output's"] = {
-        radius: above(table[both].mean(axis=1), single[radius][CONSTRAINED].mean(axis=1))
+        radius: above(
+            table[both].mean(axis=1), single[radius][CONSTRAINED].head(len(table)).mean(axis=1)
+        )
         for radius, table in score.items()
     }
     return claims

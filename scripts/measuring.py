@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,28 +47,39 @@ def cpu_time(function, repeats=1):
     return float(np.median(seconds)), result
 
 
-def run_process(command, limit=np.inf, **settings):
-    """The wall seconds, sampled peak megabytes and output of a process with its children.
+class Cost(NamedTuple):
+    """What a process took with its children. The peak of memory is sampled."""
 
-    Both numbers are NaN if it is stopped at the `limit`, or refused as too large.
-    """
+    wall_seconds: float
+    cpu_seconds: float
+    megabytes: float
+    output: str
+
+
+def run_process(command, limit=np.inf, **settings):
+    """The numbers are NaN if it is stopped at `limit` CPU seconds, or refused as too large."""
     with tempfile.TemporaryFile("w+") as output:
-        start, peak = time.perf_counter(), 0
+        start, before, peak = time.perf_counter(), _children_seconds(), 0
         process = psutil.Popen(map(str, command), stdout=output, stderr=output, **settings)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-                if time.perf_counter() - start > limit:
+                if sum(process.cpu_times()[:2]) > limit:
                     for each in family:
                         each.kill()
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.05)
-        seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - start, _children_seconds() - before
         output.seek(0)
         text = output.read()
-    if seconds > limit or "the limit is" in text:
-        return np.nan, np.nan, ""
+    if seconds[1] > limit or "the limit is" in text:
+        return Cost(np.nan, np.nan, np.nan, "")
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{text}")
-    return seconds, peak / 1e6, text
+    return Cost(*seconds, peak / 1e6, text)
+
+
+def _children_seconds():
+    times = os.times()
+    return times.children_user + times.children_system

@@ -20,4 +20,5 @@ figures:
 - {kind: graphs, name: figure3, caption: The graphs of the first trial}
 tables:
 - name: recovery
+  caption: Means over the graphs.
   value: [exact, ppv, sensitivity, pfe_percent, event_ppv, event_sensitivity]

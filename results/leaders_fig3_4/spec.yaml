@@ -32,14 +32,20 @@ figures:
   y: jaccard
   x_label: Domain radius R
   without: [True leaders, Relaxation]
-  caption: Leaders found for one output. Above R = 0.5 the relaxation often fits perfectly,
-    and the heuristics' choices then depend on the solver.
+  caption: Leaders found for one output.
 tables:
-- without: [True leaders, Relaxation]
-  name: jaccard
-  columns: [domain.radius]
-  value: [jaccard]
+- name: jaccard
+  rows: method
+  columns: domain.radius
+  value: jaccard
   digits: 2
+  without: [True leaders, Relaxation]
+- name: gap
+  rows: method
+  columns: domain.radius
+  value: gap_percent
+  only: [One-shot, Iterative Rounding, Rollout]
+  bold: false
 quick:
   trials: 40
   sweep:

@@ -1,31 +1,26 @@
 format: 1
 name: leaders_fig4_cvxpy
-description: First paper, Figure 4 again, with the heuristics on an interior-point
-  solver like its CVX
+description: 'Figure 4 where fits are perfect: rounding the analytic centre, or Clarabel''s
+  own point'
 seed: 1
-trials: 100
+trials: 60
 problem: single
 data: {generator: leader_follower, signals: 31, leaders: 4, samples: 30, order: 2,
   snr_db: 20}
 domain: {type: ball, radius: 0.5}
 methods:
-- {heuristic: one_shot, solver: cvxpy, label: One-shot}
-- {heuristic: iterative_rounding, solver: cvxpy, label: Iterative Rounding}
-- {heuristic: rollout, solver: cvxpy, label: Rollout}
-- {heuristic: csmp, label: CSMP}
-- {heuristic: swap, label: Swap}
-- {heuristic: exact, label: Exact}
+- {heuristic: one_shot, label: One-shot}
+- {heuristic: iterative_rounding, label: Iterative Rounding}
+- {heuristic: rollout, label: Rollout}
+points:
+- {methods.solver: splitting, methods.analytic_center: true}
+- {methods.solver: cvxpy, methods.analytic_center: false}
 sweep:
-  domain.radius: [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0]
-figures:
-- {name: figure4, x: domain.radius, y: jaccard, x_label: Domain radius R, caption: 'Leaders
-    found for one output, with the heuristics'' relaxations solved by Clarabel.'}
+  domain.radius: [1.0, 2.0]
 tables:
-- name: jaccard
-  columns: [domain.radius]
-  value: [jaccard]
-  digits: 2
+- {name: jaccard, columns: methods.solver, value: jaccard, digits: 2, errors: true,
+  bold: false}
 quick:
   trials: 2
   sweep:
-    domain.radius: [0.5, 1.0]
+    domain.radius: [1.0]

@@ -44,15 +44,14 @@ figures:
     K, caption: Time to come within 5% of the value that CVX (here CVXPY with Clarabel)
     finds.}
 tables:
-- without: [CVX]
-  name: table2
+- name: table2
+  rows: method
+  columns: data.samples
+  value: nmse_percent
+  without: [CVX]
   caption: NMSE (%) by network size K.
-  columns: [data.samples]
-  value: [nmse_percent]
-- name: times
-  caption: Seconds by network size K.
-  columns: [data.samples]
-  value: [seconds]
+- {name: times, rows: method, columns: data.samples, value: seconds, caption: Seconds
+    by network size K.}
 quick:
   trials: 2
   points:

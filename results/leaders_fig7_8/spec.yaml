@@ -3,7 +3,7 @@ name: leaders_fig7_8
 description: 'First paper, Figures 7 and 8: objective and Jaccard index for shared
   leaders'
 seed: 1
-trials: 100
+trials: 30
 problem: shared
 data: {generator: leader_follower, signals: 30, leaders: 4, samples: 30, order: 2,
   snr_db: 20}
@@ -19,7 +19,8 @@ methods:
 - {heuristic: csmp, voting: true, label: D-CSMP}
 - {heuristic: rxn, label: C-RXN}
 - {heuristic: rxn, voting: true, label: D-RXN}
-- {heuristic: swap, label: Swap}
+- {heuristic: smp, label: C-SMP}
+- {heuristic: smp, voting: true, label: D-SMP}
 - {heuristic: exact, label: Exact}
 - {heuristic: true_leaders, label: True leaders}
 sweep:
@@ -30,21 +31,32 @@ figures:
   y: objective
   log_y: true
   x_label: Domain radius R
-  without: [C-RXN, D-RXN, Swap]
+  dodge: true
+  style: {width: page, height: 3.6}
+  without: [C-RXN, D-RXN, C-SMP, D-SMP]
   caption: The objective of (11). C- is coupled, and D- is decoupled with voting.
 - name: figure8
   x: domain.radius
   y: jaccard
+  log_y: false
   x_label: Domain radius R
+  dodge: true
+  style: {width: page, height: 3.6}
   without: [True leaders]
-  caption: Shared leaders found. Above R = 0.5 the relaxations often fit perfectly,
-    and the heuristics' choices then depend on the solver.
+  caption: Shared leaders found.
 tables:
-- without: [True leaders]
-  name: jaccard
-  columns: [domain.radius]
-  value: [jaccard]
+- name: jaccard
+  rows: method
+  columns: domain.radius
+  value: jaccard
   digits: 2
+  without: [True leaders]
+- name: gap
+  rows: method
+  columns: domain.radius
+  value: gap_percent
+  only: [C-One-shot, C-Iterative Rounding, C-Rollout]
+  bold: false
 quick:
   trials: 4
   sweep:

@@ -16,13 +16,6 @@ methods:
 sweep:
   methods.solver: [cvxpy, splitting]
 tables:
-- name: table1
-  caption: Seconds a trial. Polishing, and so CSMP, never uses the solver.
-  rows: [methods.solver]
-  columns: [method]
-  value: [seconds]
-- name: jaccard
-  rows: [methods.solver]
-  columns: [method]
-  value: [jaccard]
-  errors: true
+- {name: table1, rows: methods.solver, columns: method, value: seconds, caption: 'Seconds
+    a trial. Polishing, and so CSMP, never uses the solver.'}
+- {name: jaccard, rows: methods.solver, columns: method, value: jaccard, errors: true}

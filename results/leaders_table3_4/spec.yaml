@@ -41,15 +41,14 @@ points:
 figures:
 - {name: times, x: data.signals, y: seconds, log_y: true, x_label: Network size N}
 tables:
-- name: table3
-  caption: Seconds by network size N.
-  columns: [data.signals]
-  value: [seconds]
-- without: [CVX]
-  name: table4
+- {name: table3, rows: method, columns: data.signals, value: seconds, caption: Seconds
+    by network size N.}
+- name: table4
+  rows: method
+  columns: data.signals
+  value: nmse_percent
+  without: [CVX]
   caption: NMSE (%) by network size N.
-  columns: [data.signals]
-  value: [nmse_percent]
 quick:
   trials: 2
   points:

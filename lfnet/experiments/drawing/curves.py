@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation, Transform
@@ -28,7 +29,7 @@ from lfnet.report.style import GREY, INK, styled
 
 _MOST_TICKS = 8
 _LONGEST_LABEL = 40
-_DODGE_INCHES = 3 / 72
+_DODGE_INCHES, _MOST_DODGE_INCHES = 3 / 72, 18 / 72  # between two curves, and over all
 _LIMITED, _SIGNIFICANT = "reached its limit", f"p < {LEVEL} (Holm)"
 _PLAIN = Look(INK, ".", "-")  # for a method that is in the results but not in the spec
 
@@ -108,10 +109,11 @@ class Curves(Comparing, Picture):
             x = curve[self.x] if numeric else curve[self.x].map(values.index)
             style = styles.get(label, _PLAIN).style()
             band, colour = (curve["_low"], curve["_high"]), style["color"]
-            if numeric and swept and len(curve) > 1:
+            errors: Artist = (
                 axes.fill_between(x, *band, color=colour, alpha=0.15, linewidth=0)
-            else:
-                axes.vlines(x, *band, color=colour, linewidth=1)
+                if numeric and swept and len(curve) > 1
+                else axes.vlines(x, *band, color=colour, linewidth=1)
+            )
             if not swept:
                 error = curve[f"{self.x}_se"]
                 axes.hlines(curve["_y"], x - error, x + error, color=colour, linewidth=1)
@@ -119,8 +121,10 @@ class Curves(Comparing, Picture):
                 style["linestyle"] = "none"
             name = wording.drawn(wording.method(label), _LONGEST_LABEL)
             (line,) = axes.plot(x, curve["_y"], label=name, **style)
-            shift = self.dodge * _DODGE_INCHES * (position - (len(curves) - 1) / 2)
-            line.set_transform(_shifted(axes, shift, 0))
+            apart = self.dodge * min(_DODGE_INCHES, _MOST_DODGE_INCHES / len(curves))
+            shift = apart * (position - (len(curves) - 1) / 2)
+            for artist in line, errors:
+                artist.set_transform(_shifted(axes, shift, 0))
             _mark(axes, x, curve["_y"], curve, shift)
         if self.against:
             axes.axhline(0, color=GREY, linewidth=0.8, zorder=1)
