@@ -40,27 +40,34 @@ class Effects:
     refine: bool
 
     def responses(self) -> tuple[Response, ...]:
-        return tuple(response for _, response in self._measured.values())
+        return tuple(self._responses.values())
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the `LINK_TABLES` with the columns of `EFFECTS`, the links that add most first."""
+        """One of the `LINK_TABLES` with the columns of `EFFECTS`, the links that add most first.
+
+        A search that has measured what its links add, to tell the weak ones, keeps its figures.
+        """
         links = getattr(self.estimate, name)
-        found = [self._measured[pair] for pair in _pairs(links)]
-        order = np.argsort([-adds for adds, _ in found], kind="stable")
-        found = [found[place] for place in order]
+        pairs = list(_pairs(links))
+        adds = links["adds"].to_numpy(float) if "adds" in links else np.full(len(pairs), np.nan)
+        adds = np.array(
+            [self._adds[p] if np.isnan(a) else a for p, a in zip(pairs, adds, strict=True)]
+        )
+        order = np.argsort(-adds, kind="stable")
+        found = [self._responses[pairs[place]] for place in order]
         columns = {name: column.array[order] for name, column in links.items()}
         for name, kind in _DATES.items():
-            columns[name] = np.array([getattr(response, name) for _, response in found], kind)
+            columns[name] = np.array([getattr(response, name) for response in found], kind)
         columns["delay"] = self.step.delays(columns["lag"])
-        columns["gain"] = np.array([response.gain for _, response in found])
-        columns["adds"] = np.array([adds for adds, _ in found])
+        columns["gain"] = np.array([response.gain for response in found])
+        columns["adds"] = adds[order]
         return pd.DataFrame(columns, copy=False)
 
     def curves(self) -> pd.DataFrame:
         """For each nonlinear link, the target to be `expected` at each `value` of the source."""
         edges, rows = self.estimate.edges, []
         for pair in _pairs(edges[edges["shape"] == "nonlinear"]):
-            curve = Scatter.of(self._data, self._measured[pair][1])
+            curve = Scatter.of(self._data, self._responses[pair])
             rows += [(*pair, *point) for point in zip(curve.values, curve.expected, strict=True)]
         return pd.DataFrame(rows, columns=CURVE_COLUMNS)
 
@@ -69,23 +76,33 @@ class Effects:
         return FittedData.of(self.estimate, self.series)
 
     @cached_property
-    def _measured(self) -> dict[Pair, tuple[float, Response]]:
-        """For each pair of agents, what its link adds and the response of its closest columns."""
-        data, refine = self._data, self.refine
-        sources, owners = defaultdict(set), data.series.owners
+    def _linked(self) -> list[tuple[str, Equation, set[str]]]:
+        """Each equation that a link enters, between its agent and that agent's sources."""
+        sources, owners, found = defaultdict(set), self.series.owners, []
         for name in LINK_TABLES:
             for source, target in _pairs(getattr(self.estimate, name, None)):
                 sources[target].add(source)
+        for equation in self.estimate.model.equations:
+            if wanted := sources.get(target := owners[equation.target]):
+                found.append((target, _with_present(equation, wanted, self._data.sampled), wanted))
+        return found
+
+    @cached_property
+    def _adds(self) -> dict[Pair, float]:
         adds: dict[Pair, float] = defaultdict(float)
+        for target, equation, sources in self._linked:
+            for source, share in _added_shares(self._data, equation, sources):
+                adds[source, target] += share / len(self.series.agents[target])
+        return adds
+
+    @cached_property
+    def _responses(self) -> dict[Pair, Response]:
+        """For each pair of agents, the response of its closest columns."""
+        data, owners = self._data, self.series.owners
         found: dict[Pair, list[Response]] = defaultdict(list)
-        for equation in data.model.equations:
-            if not (wanted := sources.get(target := owners[equation.target])):
-                continue
-            equation = _with_present(equation, wanted, data.sampled)
-            for source, share in _added_shares(data, equation, wanted):
-                adds[source, target] += share / len(data.series.agents[target])
-            for column, response in _responses(data, equation, {target, *wanted}, refine):
-                if owners[column] in wanted:
+        for target, equation, sources in self._linked:
+            for column, response in _responses(data, equation, {target, *sources}, self.refine):
+                if owners[column] in sources:
                     found[owners[column], target].append(response)
         places = {
             data.series.names[c]: k
@@ -98,7 +115,7 @@ class Effects:
             size = np.abs(response.impulse).max() / (response.impulse_errors.max() + 1e-300)
             return places[response.source] == places[response.target], size
 
-        return {pair: (adds[pair], max(each, key=clarity)) for pair, each in found.items()}
+        return {pair: max(each, key=clarity) for pair, each in found.items()}
 
 
 def _pairs(links: pd.DataFrame | None) -> Iterator[Pair]:

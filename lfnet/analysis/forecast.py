@@ -29,6 +29,7 @@ MOST_VALUES = 100_000  # steps times columns
 _PATHS = 1000
 _SHARES = (np.arange(100) + 0.5) / 100
 _FACTORS = 5
+_ROOM = 0.25  # of the range seen, by which the first step may leave it
 _ROWS_A_TERM = 4
 _TREND_WINDOWS, _ROWS_A_WINDOW = (4, 12, 36), 6
 
@@ -39,17 +40,22 @@ class Forecaster:
 
     quantiles: (columns, shares) of each column's errors.
     loadings: (columns, factors) which tie the errors together, as a Gaussian copula.
+    extremes: (columns, 2) the least and greatest of the `rows` fitted values.
     """
 
     model: LinearModel
     quantiles: Floats
     loadings: Floats
+    extremes: Floats
+    rows: int
 
     def __post_init__(self) -> None:
         columns = list(range(len(self.model.names)))
         if (
             [equation.target for equation in self.model.equations] != columns
             or self.quantiles.shape != (len(columns), len(_SHARES))
+            or self.extremes.shape != (len(columns), 2)
+            or self.rows < 1
             or self.loadings.shape[:-1] != (len(columns),)
         ):
             raise ValueError("a column lacks its equation or its errors")
@@ -62,7 +68,8 @@ class Forecaster:
         quantiles = [_quantiles(each[~np.isnan(each)], _SHARES) for each in errors]
         sampling = replace(data.model.sampling, stride=1)
         model = LinearModel(series.names, equations, sampling)
-        return cls(model, np.array(quantiles), _loadings(np.array(errors)))
+        loadings, extremes = _loadings(np.array(errors)), _extremes(series.by_column)
+        return cls(model, np.array(quantiles), loadings, extremes, len(series.values))
 
     @property
     def spreads(self) -> Floats:
@@ -116,11 +123,16 @@ class Forecaster:
         drifts = [_drift(equation, clock) for equation in model.equations]
         paths = np.repeat(known[None], max(min(_PATHS, 2**25 // known.size), 200), axis=0)
         random = np.random.default_rng(0)
+        low, high = _extremes(np.hstack([self.extremes, known.T])).T
         for row in first + np.flatnonzero(np.isnan(known[first:]).any(axis=1)):
             shocks = self._shocks(random, len(paths))
+            # Equations that hold one step ahead may be unstable, so a path's reach grows linearly.
+            ahead = max(int(row) - len(known) + len(times), 0)
+            room = (high - low) * (_ROOM + 2 * ahead / self.rows)
             for column in np.flatnonzero(np.isnan(known[row])):
                 expected = _expected(model.equations[column], paths[:, :row]) + drifts[column][row]
                 paths[:, row, column] = expected + shocks[:, column]
+            paths[:, row] = paths[:, row].clip(low - room, high + room)
         for column in np.flatnonzero(changing):
             last = np.flatnonzero(~np.isnan(recent[:, column])).max(initial=0)
             changes = paths[:, last + 1 :, column]
@@ -168,6 +180,10 @@ def _equation(data: FittedData, column: int, fitted: Equation | None) -> tuple[E
     errors[complete] -= levels[numbers]
     errors *= np.sqrt((rows + used) / max(rows - used, 1))
     return Equation.of(column, terms, weights, float(levels[-1])), errors
+
+
+def _extremes(table: Floats) -> Floats:
+    return np.column_stack([np.fmin.reduce(table, axis=1), np.fmax.reduce(table, axis=1)])
 
 
 def _quantiles(draws: Floats, shares: Floats) -> Floats:

@@ -96,3 +96,9 @@ def test_times_go_on_as_the_calendar_does(times):
     rows = np.zeros(40, np.intp)
     series = Series(np.zeros((40, 1)), ("a",), times[:40], rows, rows, ("a",))
     assert Step.of(series).after(series.times, 4).tolist() == times[40:].tolist()
+
+
+def test_an_unstable_equation_does_not_explode():
+    growth = 1.05 ** np.arange(100.0)[:, None] * [1, -1] + pair(100).to_numpy()[:, :2]
+    fit = lfnet.fit_network(growth, scale=["none"], difference=False, trend=False)
+    assert fit.forecast(growth, 1000, intervals=True).abs().max().max() < 50 * growth.max()
