@@ -36,7 +36,7 @@ def link_scores(evidence: Floats, graph: Graph, same_time: Floats | None) -> Flo
     weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
     roots = np.sqrt(np.logaddexp(0, evidence / 2)) + weight * np.sqrt(_tested(graph) / 2)
     roots /= 1 + weight
-    if views := [np.sqrt(_statistics(each.p_values) / 2) for each in _at_other_strides(graph)]:
+    if views := [np.sqrt(_tested(each) / 2) for each in _at_other_strides(graph)]:
         roots = (roots + sum(views)) / (1 + len(views))
         roots = np.maximum(roots - roots.T / 2, roots / 10)
     scores = roots**2 if same_time is None else np.maximum(roots**2, np.logaddexp(0, same_time / 2))

@@ -222,7 +222,7 @@ class Draft:
         table += [self.space.values([*pool], self.rows), self.wanted]
         # In a smooth signal, the edge of a stand-in for the unknown past would dwarf all else.
         kept = self.space.positions[self.rows] >= reach_of([*pool])
-        kept |= kept.sum() < len(kept) / 2
+        kept |= not self.space.prepared.timescale.smooth or kept.sum() < len(kept) / 2
         weights = None if self.weights is None else self.weights[kept]
         compared = centred(np.vstack(table).compress(kept, axis=1), weights)
         stepwise = Stepwise(compared, fixed, len(self.wanted))

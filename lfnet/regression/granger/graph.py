@@ -66,6 +66,7 @@ class Graph:
         self._hints: dict[int, Hints] = {}
         self._entered: dict[int, set[int]] = {agent: set() for agent in drafts}
         self._tried: dict[int, set[Term]] = {agent: set() for agent in drafts}
+        self._failed: dict[int, dict[int, float]] = {agent: {} for agent in drafts}
         self._routes: set[tuple[int, int, int]] = set()
 
     def after(self, earlier: "Graph") -> Self:
@@ -143,6 +144,8 @@ class Graph:
             agent = hints.draft.agent
             self._hints[agent], untested = hints, self.allowed[:, agent] & ~self._tested[:, agent]
             self.p_values[untested, agent] = hints.p_values[untested]
+            for source, p_value in self._failed[agent].items():
+                self.p_values[source, agent] = min(self.p_values[source, agent], p_value)
             self._record(agent)
 
     def _improve(self, agent: int, cutoff: float, grow: bool) -> bool:
@@ -192,6 +195,7 @@ class Graph:
             weakest = failed[: max(len(failed) // 2, 1)]
             # A search's dense filter can fail where a few chosen terms would pass.
             self._tested[weakest, agent] = [source in self._entered[agent] for source in weakest]
+            self._failed[agent] |= {source: tests[source].p_value for source in weakest}
             draft = self.drafts[agent] = draft.unlinked(weakest)
 
     def _pruned_any(self, cutoff: float) -> bool:
