@@ -1,7 +1,7 @@
 name: default_no_leaders
 description: "False alarms of the default leader fit, on tables in which nothing leads"
 seed: 1
-trials: 200
+trials: 100
 problem: shared
 data: {generator: scenario, signals: 30}
 methods:

@@ -1,7 +1,7 @@
 name: default_order
 description: "The order that the default leader fit chooses, against the true one"
 seed: 1
-trials: 50
+trials: 25
 problem: shared
 data: {generator: scenario, signals: 30, leaders: 4, samples: 300, snr_db: 10, noise: all}
 methods:

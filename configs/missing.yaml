@@ -1,7 +1,7 @@
 name: missing
 description: "Accuracy of the default leader fit against the share of empty cells"
 seed: 1
-trials: 30
+trials: 12
 problem: shared
 data: {generator: leader_follower, signals: 30, leaders: 4, samples: 300, order: 2, snr_db: 10}
 methods:

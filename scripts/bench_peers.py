@@ -1,6 +1,6 @@
 """Compare the default fits with PCMCI, PCMCI+, VARLiNGAM and Granger tests.
 
-    python scripts/bench_peers.py [simulated] [public --data DATA]
+    python scripts/bench_peers.py [simulated] [nonlinear] [public --data DATA]
 
 DATA holds one folder a set, each with `series.csv` (time first, an optional `run` column) and
 `truth.csv` (`source`, `target`). Needs the `bench` extra. Times are CPU seconds on one thread.
@@ -19,16 +19,20 @@ from measuring import command_line, cpu_time, record
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 from tigramite.data_processing import DataFrame as TigramiteData
+from tigramite.independence_tests.gpdc import GPDC
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
 
 import lfnet
+from lfnet.experiments.studies.generators.habits import Habits
+from lfnet.experiments.studies.generators.lorenz96 import Lorenz96
 from lfnet.experiments.studies.generators.scenarios import Scenario
 from lfnet.experiments.studies.generators.sparse_network import SparseNetwork
 
 # The order that the other tools are given, by the start of a set's name. lfnet is given none.
 ORDERS = {"dream4": 1, "finance": 3, "irma": 2, "netsim": 2, "platoon_6cars": 2}
-LIMIT_SECONDS = 100
+ORDERS |= dict.fromkeys(["danube_gauges", "rivers_flood", "web_server"], 3)
+LIMIT_SECONDS, NONLINEAR_LIMIT_SECONDS = 100, 600
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Case:
     """runs: one (samples, signals) array a recording. truth: square, sources down the rows.
 
     With `same_time`, links within one sample count and direction is not scored.
+    table: the file as lfnet reads it. The other tools get its empty cells interpolated.
     """
 
     name: str
@@ -43,6 +48,7 @@ class Case:
     truth: np.ndarray
     order: int
     same_time: bool = False
+    table: pd.DataFrame | None = None
 
     @property
     def first_lag(self):
@@ -53,12 +59,13 @@ def read_cases(data):
     for folder in sorted(data.iterdir()):
         for kind, order in ORDERS.items():
             if folder.name.startswith(kind):
-                table = pd.read_csv(folder / "series.csv", index_col=0)
-                labels = table.pop("run") if "run" in table else np.zeros(len(table))
-                runs = [run.to_numpy() for _, run in table.groupby(np.asarray(labels))]
-                links = pd.read_csv(folder / "truth.csv")
-                truth = adjacency(links, table.columns)
-                yield Case(folder.name, runs, truth, order, same_time=kind == "netsim")
+                table = lfnet.read_series(folder / "series.csv")
+                signals = table.drop(columns="run", errors="ignore")
+                labels = np.asarray(table.get("run", np.zeros(len(table))))
+                filled = signals.reset_index(drop=True).interpolate(limit_direction="both")
+                runs = [run.to_numpy() for _, run in filled.groupby(labels)]
+                truth = adjacency(pd.read_csv(folder / "truth.csv"), signals.columns)
+                yield Case(folder.name, runs, truth, order, kind == "netsim", table)
 
 
 def adjacency(links, names):
@@ -69,15 +76,17 @@ def adjacency(links, names):
 def simulated_case(name, generator, problem, seed):
     sample = generator.generate(np.random.default_rng(seed), problem, None)
     truth = adjacency(sample.links, list(sample.series.names))
-    return Case(name, [sample.series.values], truth, sample.order)
+    return Case(
+        name, [sample.series.values], truth, sample.order or max(sample.links.get("lag", [1]))
+    )
 
 
 # Each tool returns a score for every ordered pair, and the pairs that it reports as links.
 
 
-def _tigramite(case):
+def _tigramite(case, test=ParCorr):
     data = TigramiteData(dict(enumerate(case.runs)), analysis_mode="multiple")
-    return PCMCI(data, ParCorr())
+    return PCMCI(data, test())
 
 
 def _tigramite_answer(found, case):
@@ -88,6 +97,11 @@ def _tigramite_answer(found, case):
 def pcmci(case):
     found = _tigramite(case).run_pcmci(tau_min=case.first_lag, tau_max=case.order)
     return _tigramite_answer(found, case)
+
+
+def gpdc(case):
+    """PCMCI with Gaussian process regression and distance correlation."""
+    return _tigramite_answer(_tigramite(case, GPDC).run_pcmci(tau_min=1, tau_max=case.order), case)
 
 
 def pcmciplus(case):
@@ -120,6 +134,8 @@ def granger(case):
 
 
 def _tables(case):
+    if case.table is not None:
+        return [case.table]
     return [pd.DataFrame(run).rename(columns=str) for run in case.runs]
 
 
@@ -142,10 +158,10 @@ def _stop(*_):
     raise OutOfTime
 
 
-def timed(tool, case):
+def timed(tool, case, limit):
     """The tool's answer and its CPU time: for a quick tool, the median of five calls."""
     signal.signal(signal.SIGPROF, _stop)
-    signal.setitimer(signal.ITIMER_PROF, LIMIT_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, limit)
     try:
         seconds, answer = cpu_time(lambda: tool(case))
     finally:
@@ -167,10 +183,11 @@ def accuracy(scores, linked, case):
 
 def measure(method, tool, case):
     row = {"set": case.name, "signals": len(case.truth), "method": method}
+    limit = NONLINEAR_LIMIT_SECONDS if tool is gpdc else LIMIT_SECONDS
     try:
-        answer, seconds = timed(tool, case)
+        answer, seconds = timed(tool, case, limit)
     except OutOfTime:
-        return row | {"cpu_s": LIMIT_SECONDS, "status": "timeout"}
+        return row | {"cpu_s": limit, "status": "timeout"}
     except ValueError as error:
         return row | {"status": f"error: {str(error).split('.')[0]}"}
     return row | accuracy(*answer, case) | {"cpu_s": seconds, "status": "ok"}
@@ -194,12 +211,22 @@ def simulated_rows(arguments):
         yield from race(simulated_case(name, generator, "network", arguments.seed), NETWORK_TOOLS)
 
 
+def nonlinear_rows(arguments):
+    tables = {
+        "U-shaped links, 5 by 500": Habits(shape="u", signals=5, samples=500),
+        "Lorenz-96, 10 by 500": Lorenz96(signals=10, forcing=40),
+    }
+    for name, generator in tables.items():
+        case = simulated_case(name, generator, "network", arguments.seed)
+        yield from race(case, {"pcmci": pcmci, "gpdc": gpdc, "lfnet": lfnet_network})
+
+
 def public_rows(arguments):
     for case in read_cases(arguments.data):
         yield from race(case, NETWORK_TOOLS)
 
 
-PARTS = {"simulated": simulated_rows, "public": public_rows}
+PARTS = {"simulated": simulated_rows, "nonlinear": nonlinear_rows, "public": public_rows}
 
 
 def main():

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Mask
+from lfnet.arrays import Floats, Mask
 from lfnet.errors import InputError
 from lfnet.network.assemble import DrivenEquation, assemble
 from lfnet.network.auto.events import minor_jumps
@@ -24,7 +24,7 @@ from lfnet.regression.estimate import Choice
 from lfnet.regression.granger.fitted import Fitted
 from lfnet.regression.granger.graph import Graph
 from lfnet.regression.granger.hints import Screens
-from lfnet.regression.granger.rivals import plainest
+from lfnet.regression.granger.rivals import plainest, products_first
 from lfnet.series.lagged import require_rows
 from lfnet.series.series import Series
 
@@ -42,6 +42,9 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     require_rows(np.flatnonzero(series.positions), FEWEST_ROWS, 1)
     search = partial(_search, required=required, allowed=allowed, options=options)
     graph, proposal = plainest(Prepared.of(series, options), search)
+    evidence: Floats | None = proposal.evidence
+    if options.nonlinear and (rival := products_first(graph)):
+        graph, evidence = rival, None
     fitted, prepared = Fitted(graph), graph.space.prepared
 
     driven, minor = {}, {}
@@ -56,7 +59,7 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     same_time = SameTime.of(residuals, prepared.deviations)
     names = list(prepared.deviations.agents)
     undirected = same_time.evidence if options.same_time else None
-    scores = link_scores(proposal.evidence, graph, undirected)
+    scores = link_scores(evidence, graph, undirected)
     why = "longer delays add nothing of weight" if options.order is None else "given"
     estimate = assemble(
         fitted.series,

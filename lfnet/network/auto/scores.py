@@ -26,16 +26,16 @@ _MOST_DENSE_COLUMNS = 4_000
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_scores(evidence: Floats, graph: Graph, same_time: Floats | None) -> Floats:
+def link_scores(evidence: Floats | None, graph: Graph, same_time: Floats | None) -> Floats:
     """(sources, targets): about minus the log of the chance that there is no link.
 
     It is the square of the mean root of several views, each of which errs in its own way: the
     search's `evidence`, the tests, and the tests at other strides.
     """
-    columns, rows = graph.space.table.shape
-    weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
-    roots = np.sqrt(np.logaddexp(0, evidence / 2)) + weight * np.sqrt(_tested(graph) / 2)
-    roots /= 1 + weight
+    roots, (columns, rows) = np.sqrt(_tested(graph) / 2), graph.space.table.shape
+    if evidence is not None:
+        weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
+        roots = (np.sqrt(np.logaddexp(0, evidence / 2)) + weight * roots) / (1 + weight)
     if views := [np.sqrt(_tested(each) / 2) for each in _at_other_strides(graph)]:
         roots = (roots + sum(views)) / (1 + len(views))
         roots = np.maximum(roots - roots.T / 2, roots / 10)

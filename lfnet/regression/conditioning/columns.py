@@ -1,10 +1,12 @@
 """What is done to each column by itself, as the data show or the options ask."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from lfnet.arrays import Floats
 from lfnet.errors import InputError, unknown
 from lfnet.regression.conditioning import cells
 from lfnet.regression.conditioning.bridging import bridged
@@ -49,6 +51,10 @@ class Repairs:
             outliers = cells.outliers(table, series.positions)
         automatic = default == "auto" and not asked
         return cls(emptied(series, outliers), sampling, stuck, outliers, automatic)
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return spreads_of(self.series.by_column)
 
     @property
     def choices(self) -> list[Choice]:

@@ -39,35 +39,28 @@ class Trends:
     @classmethod
     def of(cls, table: Floats, series: Series, baseline: Baseline) -> Self:
         """Of a (columns, rows) table that `baseline` has been removed from."""
-        highest = min(
-            _HIGHEST_DEGREE, int(np.bincount(series.runs)[series.runs].min()) // _ROWS_A_DEGREE
-        )
+        shortest = int(np.bincount(series.runs)[series.runs].min())
+        highest = min(_HIGHEST_DEGREE, shortest // _ROWS_A_DEGREE)
         rows = np.flatnonzero(series.positions >= _OWN_LAGS)
         if highest < 1 or len(rows) < _ROWS_A_DEGREE * highest / 2:
             return cls.none(table)
-        runs, price = len(np.unique(series.runs)), _CAUTION * np.log(len(rows))
-        step_price = _CAUTION * bic.jump_price(len(rows))
         shapes = baseline.removed(table_of(trend_terms(series, highest), series))
-        sizes = np.r_[0, runs * np.arange(2, highest + 2) - 1]
-        costs = _misfits(table, shapes, rows)[:, sizes] + price * sizes
+        sizes = np.r_[0, len(np.unique(series.runs)) * np.arange(2, highest + 2) - 1]
+        misfits, price = _misfits(table, shapes, rows)[:, sizes], _CAUTION * np.log(len(rows))
+        costs = misfits + price * sizes
         costs[:, 1:] += bic.naming_price(len(table)) - price / 2
         costs[:, 2:] += price
         found = cls(costs.argmin(axis=1), np.zeros(table.shape), np.zeros(table.shape))
-        slow = np.flatnonzero(autocorrelation(table.T, series.positions) > PERSISTENT)
-        for column in np.union1d(
-            np.flatnonzero(found.degrees),
-            slow[: _MOST_STEP_SEARCHES * (len(slow) <= _MOST_STEP_SEARCHES)],
-        ):
+        # A slow column may have steps and no trend.
+        slow = autocorrelation(table.T, series.positions) > PERSISTENT
+        slow &= slow.sum() <= _MOST_STEP_SEARCHES
+        for column in np.flatnonzero(slow | (found.degrees > 0)):
             values, degree = table[column], found.degrees[column]
             rivals = []
             for tried in {0, min(degree, 1), degree}:
-                smooth = shapes[: sizes[tried]]
-                steps = _steps(values, smooth)
-                misfits = _misfits(values[None], np.vstack([smooth, steps]), rows)[0, len(smooth) :]
-                totals = misfits - misfits[0] + step_price * np.arange(len(misfits))
-                rivals.append(
-                    (costs[column, tried] + totals.min(), tried, steps[: totals.argmin()])
-                )
+                gain, steps = _paying_steps(values, shapes[: sizes[tried]], rows)
+                cost = misfits[column, tried] + sizes[tried] * np.log(len(rows)) - gain
+                rivals.append((cost, tried, steps))
             _, degree, steps = min(rivals, key=lambda rival: rival[:2])
             degree = min(degree + _SPARE_DEGREES * (degree > 1), highest)
             design = np.vstack([shapes[: sizes[degree]], steps])
@@ -104,6 +97,15 @@ def _misfits(table: Floats, shapes: Floats, rows: Ints) -> Floats:
         left += 1e-9 * len(rows) * np.eye(_OWN_LAGS + 1)
         misfits[part] = 2 * len(rows) * np.log(np.linalg.cholesky(left)[..., -1, -1])
     return misfits
+
+
+def _paying_steps(values: Floats, shapes: Floats, rows: Ints) -> tuple[float, Floats]:
+    """What steps gain beyond their price, given the column's own past, and those steps."""
+    if not len(steps := _steps(values, shapes)):
+        return 0.0, steps
+    misfits = _misfits(values[None], np.vstack([shapes, steps]), rows)[0, len(shapes) :]
+    gains = misfits[0] - misfits - bic.jump_price(len(rows)) * np.arange(len(misfits))
+    return float(gains.max()), steps[: gains.argmax()]
 
 
 def _steps(values: Floats, shapes: Floats) -> Floats:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from math import copysign, hypot
 
 import numpy as np
 from scipy.special import chdtrc
@@ -25,7 +24,7 @@ _ROWS_A_TERM, LASTING = 3, 5
 class LinkTest:
     """statistic: less the price of choosing its terms.
 
-    lag, sign: those of its strongest term. A curve, or a link to several columns, has a sign of 0.
+    lag: that of its strongest term.
     product: whether it acts mainly in products with other signals.
     """
 
@@ -33,7 +32,6 @@ class LinkTest:
     statistic: float
     adds: float
     lag: int
-    sign: float
     product: bool
 
 
@@ -132,7 +130,7 @@ class Draft:
             product = source in products and bool(3 * of_products[source] > statistic)
             statistic -= self._price(source)
             p_value = float(chdtrc(freedom, max(statistic, 0)))
-            tests[source] = LinkTest(p_value, statistic, adds, *self._strongest(source), product)
+            tests[source] = LinkTest(p_value, statistic, adds, self._lag(source), product)
         return tests
 
     @property
@@ -150,15 +148,11 @@ class Draft:
         price += float(lag_price(max(searched))) if searched else 0.0
         return price + self.space.surcharge(self.agent, source)
 
-    def _strongest(self, source: int) -> tuple[int, float]:
-        """The delay and the sign of a link's strongest term."""
+    def _lag(self, source: int) -> int:
         places = self.links[source]
-        coefficients = self.regression.coefficients[places].tolist()
-        weights, place = max(zip(coefficients, places, strict=True), key=lambda it: hypot(*it[0]))
-        if isinstance(term := self.terms[place], Window):
-            alone = len(weights) == len(self.space.agents[source]) == 1
-            return term.lag, copysign(alone, weights[0])
-        return min(factor.lag for factor in getattr(term, "factors", ())), 0.0
+        sizes = np.square(self.regression.coefficients[places]).sum(axis=1)
+        term = self.terms[places[int(sizes.argmax())]]
+        return min(tap.lag for tap in getattr(term, "factors", [term]))
 
     def without(self, terms: Iterable[Term] = (), jumps: Iterable[int] = ()) -> "Draft":
         gone = {*terms, *jumps}
@@ -240,7 +234,7 @@ class Draft:
     def _pays_only_with_others(self, term: Term) -> bool:
         """A slow source acts through its changes, which takes several of its delays together."""
         if isinstance(term, Product):
-            return len(term.factors) == 1 and len(term.factors[0].knots) > 2
+            return len(term.factors) > 1 or len(term.factors[0].knots) > 2
         return self.space.prepared.timescale.smooth and getattr(term, "width", 0) == 1
 
     @cached_property

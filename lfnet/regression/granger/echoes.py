@@ -15,9 +15,7 @@ from lfnet.arrays import Floats, Mask
 _LESS, _LITTLE = 2 / 3, 0.2
 
 
-def echoes(
-    lags: Floats, signs: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool
-) -> Mask:
+def echoes(lags: Floats, adds: Floats, noisy: Mask, close: Mask, averaged: bool) -> Mask:
     """All are (sources, targets). `lags` is 0 for no link, and `noisy` shows measurement noise."""
     found = np.zeros_like(noisy)
     sources = np.flatnonzero(lags[:, (lags > 0).sum(axis=0) > 1].any(axis=1))
@@ -26,13 +24,12 @@ def echoes(
     routes = dijkstra(csr_array(lags), indices=sources)
     for target in np.flatnonzero((lags > 0).sum(axis=0) > 1):
         parents = np.flatnonzero(lags[:, target])
-        direct, shares, own = (table[parents, target] for table in (lags, adds, signs))
+        direct, shares = lags[parents, target], adds[parents, target]
         # Entry [a, b] is the route from a through b.
         through = routes[np.ix_(sources.searchsorted(parents), parents)] + direct
         routed = np.isfinite(through) & ~np.eye(len(parents), dtype=bool)
         miss = np.abs(through - direct[:, None]) / (1 + np.where(routed, through, 0) // 4)
-        coherent = signs[np.ix_(parents, parents)] * np.outer(own, own) >= 0
-        alike = routed & (averaged | ((direct[:, None] > direct) & (miss <= 1) & coherent))
+        alike = routed & (averaged | ((direct[:, None] > direct) & (miss <= 1)))
         smaller = shares[:, None] < _LESS * shares
         grandparent = alike & smaller & (averaged | noisy[parents, target])
         sibling = alike & ~smaller & (shares < _LITTLE / (1 + miss.clip(max=1)))

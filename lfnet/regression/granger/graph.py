@@ -103,7 +103,6 @@ class Graph:
         curved = self._of_links("product") > 0
         found = echoes(
             self._of_links("lag") * (passed & ~curved),
-            self._of_links("sign"),
             self.adds,
             self._together > _SHARED,
             self._together > self._of_links("statistic"),

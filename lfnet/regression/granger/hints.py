@@ -50,7 +50,7 @@ class Screens:
         for draft, stop, width in zip(drafts, np.cumsum(widths), widths, strict=True):
             lines, products = slice(stop - width, stop), {}
             if self.nonlinear and errors[lines.start].any():
-                products = self._products.likeliest(
+                products = self.products.likeliest(
                     errors[lines.start], draft.terms, limits[lines.start]
                 )
             peaks = linear.best_of(lines), curved and curved.best_of(lines)
@@ -65,7 +65,7 @@ class Screens:
         return LinearScreen(self.space)
 
     @cached_property
-    def _products(self) -> ProductScreen:
+    def products(self) -> ProductScreen:
         return ProductScreen(self.space, self.curves)
 
 
