@@ -19,7 +19,7 @@ MOST_LAGGED_COLUMNS = 16_000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Every column at lags 0 to `depth`, over `rows`. Links between agents reach `order`."""
+    """Every column at lags 0 to `depth`, over `rows`. That is the `order`, and at least 1."""
 
     series: Series
     signals: Signals
@@ -29,8 +29,8 @@ class Design:
     depth: int
 
     @classmethod
-    def of(cls, series: Series, signals: Signals, order: int, depth: int) -> Self:
-        agents = list(series.agents.values())
+    def of(cls, series: Series, signals: Signals, order: int) -> Self:
+        agents, depth = list(series.agents.values()), max(order, 1)
         if (count := len(series.names) * (depth + 1)) > MOST_LAGGED_COLUMNS:
             raise InputError(
                 f"{len(series.names):,} signals at order {order} make {count:,} lagged columns "
@@ -45,10 +45,8 @@ class Design:
         owners, columns, lags = np.array(layout).T.copy()
         widths = np.array([len(columns) for columns in agents])
         starts = (np.cumsum(widths) - widths) * (depth + 1)
-        gram, values = (
-            Products(signals, depth, centred=False).matrix(columns, lags),
-            signals.by_column,
-        )
+        gram = Products(signals, depth, centred=False).matrix(columns, lags)
+        values = signals.by_column
         totals = np.zeros((len(values), len(series.values) + 1))
         np.cumsum(values, axis=1, out=totals[:, 1:])
         regressors = Regressors(gram, values, totals, owners, columns, lags, starts, widths)
@@ -61,9 +59,8 @@ class Design:
     def centred(self, chosen: Ints) -> Floats:
         """The products of the `chosen` lagged columns, with their means removed."""
         means = self._means[chosen]
-        return self.regressors.gram[chosen[:, None], chosen] - len(self.rows) * np.outer(
-            means, means
-        )
+        products = self.regressors.gram[chosen[:, None], chosen]
+        return products - len(self.rows) * np.outer(means, means)
 
     @cached_property
     def _means(self) -> Floats:

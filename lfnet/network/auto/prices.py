@@ -61,14 +61,14 @@ class Prices:
         rows, widths = design.rows, design.regressors.widths
         lags, coefficient = np.arange(1, design.depth + 1), log(len(rows))
         per_lag = coefficient * widths[agent] * widths[:, None]
-        opening = _naming_price(len(widths), len(rows))
-        opening += np.minimum(self.wandering, self.wandering[agent])
+        opening = np.minimum(self.wandering, self.wandering[agent])
+        opening += bic.naming_price(len(widths) - 1)
         opening[self.compulsory[agent]] = -_REBATE
         prices = np.empty((len(widths), 2, design.depth))
         prices[:, 0], prices[:, 1] = per_lag * lags, per_lag + 4 * np.log(lags)
         prices += opening[:, None, None]
         own = prices[agent, 0].copy()
-        prices[~self.allowed[:, agent]] = prices[:, :, design.order :] = np.inf
+        prices[~self.allowed[:, agent] | (design.order == 0)] = np.inf
         prices[agent, 0] = own
         most = MOST_REGRESSORS + widths[self.compulsory[agent]].sum()
         joins = rows[:0]
@@ -96,18 +96,6 @@ def term_prices(target: Target, terms: Ints, lags: Ints) -> list[float]:
         else target.prices[agent, int(lags[first] > 1), lags[stop - 1] - 1]
         for agent, first, stop in terms.tolist()
     ]
-
-
-def _naming_price(agents: int, rows: int) -> float:
-    """Of picking one source among the others.
-
-    Small tables pay as if they had ten agents, so that most of their graphs have no false link,
-    unless they are too short for any link to meet that price.
-    With fewer rows than pairs, the second term holds false links to under one a graph.
-    """
-    return bic.naming_price(max(agents - 1, min(9, rows / 5))) + bic.naming_price(
-        (agents - 1) / rows**0.5
-    )
 
 
 def _shifts_between_runs(series: Series, signals: Signals) -> Mask:

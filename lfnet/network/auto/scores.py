@@ -84,9 +84,7 @@ def search_evidence(design: Design, nodes: list[NodeTerms]) -> Floats:
     if not 0 < columns <= _MOST_DENSE_COLUMNS:
         return sparse
     prices = np.column_stack([node.target.prices[:, 0, 0] for node in nodes])
-    # With dozens of rows a column, sparsity has little left to offer.
-    weight = np.clip(len(design.rows) / (15 * columns), 1, 2)
-    return (sparse + weight * (_dense_gains(design) - prices)) / (1 + weight)
+    return (sparse + _dense_gains(design) - prices) / 2
 
 
 def _sparse_evidence(node: NodeTerms) -> Floats:

@@ -13,7 +13,7 @@ from lfnet.regression.bic import lag_price
 from lfnet.regression.granger.regression import Regression, centred, variance_weights
 from lfnet.regression.granger.stepwise import Stepwise
 from lfnet.regression.granger.workspace import Workspace
-from lfnet.regression.terms import Product, Term, Window, reach_of
+from lfnet.regression.terms import Product, Term, reach_of
 
 # A long recording makes the faintest term significant, so each must also gain this much a row.
 _FAINT = 0.004

@@ -103,6 +103,8 @@ def cost(draft: Draft, rows: int) -> float:
     spreads = np.log(draft.residuals.var(axis=1) + 1e-300) + prepared.stretches[columns]
     spreads += 2 * np.log(prepared.signals.spreads[columns])
     # All exact fits are equally good.
-    spreads = np.maximum(spreads, np.log(NOISE_FLOOR) + 2 * np.log(prepared.repairs.spreads[columns]))
+    spreads = np.maximum(
+        spreads, np.log(NOISE_FLOOR) + 2 * np.log(prepared.repairs.spreads[columns])
+    )
     prices = draft.term_price * len(draft.terms) + np.log(rows) * len(draft.trend)
     return rows * float(spreads.sum()) + prices + sum(draft.jumps.values())

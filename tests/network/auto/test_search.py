@@ -31,7 +31,7 @@ def searched(seed, grouped, gappy):
     series = replace(Series.of(values), runs=runs, segments=runs, owners=owners)
     signals = Signals.of(bridged(series))
     others = ~np.eye(len(set(owners)), dtype=bool)
-    design = Design.of(series, signals, ORDER, ORDER)
+    design = Design.of(series, signals, ORDER)
     return design, fit_node(design, Prices.of(series, signals, others & False, others), 0)
 
 

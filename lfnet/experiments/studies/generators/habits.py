@@ -75,7 +75,7 @@ class Habits(Generator):
         leader, *followers = series.names[: 1 + self.followers]
         return Sample(
             series=series,
-            links=pd.DataFrame({"source": leader, "target": followers, "lag": lags}),
+            links=pd.DataFrame({"source": leader, "target": np.array(followers, str), "lag": lags}),
             leaders=[leader] * bool(followers),
         )
 
