@@ -13,7 +13,7 @@ _FEW = 5
 
 
 def minor_jumps(draft: Draft) -> Mask:
-    """Which are small, brief or doubtful, of the jumps that are not a new level at the start of a run."""
+    """Which jumps are small, brief or doubtful. A new level at the start of a run is left out."""
     runs, rows = draft.space.prepared.sampled.runs, draft.steps
     if not len(rows):
         return np.zeros(0, dtype=bool)
