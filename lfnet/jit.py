@@ -13,17 +13,19 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, but infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_FLAGS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the result on disk if there is room for it."""
-    compiled: Any = numba.njit(function, error_model="numpy", fastmath=_FAST_MATH, nogil=True)
+    compiled: Any = numba.njit(function, error_model="numpy", fastmath=_FAST_MATH, **_FLAGS)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
@@ -73,7 +75,8 @@ class _Files(caching.Cache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Two processes that save at once can file one signature's code under another."""
-        compiled = super().load_overload(signature, context)
+        rtsys.initialize(context)  # numba's own method would also import all of its compiler
+        compiled = self._load_overload(signature, context)
         return compiled if compiled and compiled.signature.args == tuple(signature) else None
 
 
