@@ -39,6 +39,7 @@ _CAUTION = 3.0  # standard errors taken off a correlation before block lengths a
 _BROAD_SCORE, _BROAD_CORRELATION = 1.5, 0.5
 _COPY_CORRELATION = 0.8
 _FILTERED = 1.1  # how much better innovations must match than the signals in their own phase
+_UNALIASED = 8  # the power of the cosine that weights the frequencies of a lag's estimate
 _AXIS = re.compile(r"(?i)(?:^|[_. :-])(x|y|z|lat|lon|lng|latitude|longitude|east|north)$")
 
 
@@ -260,13 +261,14 @@ class _Spectra:
 
     def _refined(self, cross: np.ndarray, start: float, score: float) -> _Peak:
         """Newton's method between samples. The phases left over give the standard error."""
-        lag = start
+        # Sampling bends the phase of high frequencies, so they count for less here.
+        lag, whole, cross = start, cross, cross * np.cos(self.turns / 2) ** _UNALIASED
         for _ in range(3):
             aligned = cross * np.exp(1j * self.turns * lag)
             bend, slopes = self.turns**2 @ aligned.real, self.turns * aligned.imag
             lag = min(max(lag - slopes.sum() / bend, start - 1), start + 1)
         error = math.sqrt(slopes @ slopes * self.size / self.rows) / abs(bend)
-        return _Peak(lag, error, float(aligned.real.sum()), score)
+        return _Peak(lag, error, float((whole @ np.exp(1j * self.turns * lag)).real), score)
 
 
 def _taper(series: Series) -> Floats:

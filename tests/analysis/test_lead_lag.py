@@ -99,3 +99,14 @@ def test_a_sluggish_response_to_showers_is_dated_by_its_start():
         soil = lfilter([1], [1, -0.97], np.roll(rain, 3) + 0.2 * rng.normal(size=3000))
         (pair,) = compared(np.column_stack([rain, soil])).pairs.itertuples()
         assert (pair.first, pair.lag) == ("0", pytest.approx(3, abs=0.2))
+
+
+def test_intervals_cover_the_lag_of_a_signal_that_is_sampled_coarsely():
+    covered = []
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        fine, lag = lfilter([0.2], [1, -1.45, 0.51], rng.normal(size=3100)), rng.integers(10, 40)
+        later = np.roll(fine, lag)[100::5] + 0.5 * rng.normal(size=600)
+        (pair,) = compared(np.column_stack([fine[100::5], later])).pairs.itertuples()
+        covered.append(pair.lag_lower <= lag / 5 <= pair.lag_upper)
+    assert 0.82 <= np.mean(covered) <= 0.97
