@@ -11,7 +11,7 @@ from lfnet.analysis.responses import Response, echo, memory_of
 from lfnet.arrays import Floats
 from lfnet.regression.blocks import least_squares
 from lfnet.regression.model import Equation
-from lfnet.regression.terms import Product, Window, table_of
+from lfnet.regression.terms import Product, Trend, Window, table_of
 from lfnet.series.lagged import delayed
 from lfnet.series.series import Series
 
@@ -22,14 +22,17 @@ _BINS = 25
 class Scatter:
     """A partial residual plot, in the data's units unless a column was differenced.
 
-    x, y: the source at the link's delay, ascending, and the target less what else explains it.
+    x, y: the source at the link's delay, ascending, and the target less its cycles and its other
+        sources.
     values, expected: the fitted curve, as the mean of what the link passes on in bins of x.
+    with_trend: the same with the target's slow trend, which may be a slow source's own doing.
     """
 
     x: Floats
     y: Floats
     values: Floats
     expected: Floats
+    with_trend: Floats
 
     @classmethod
     def of(cls, data: FittedData, response: Response) -> Self:
@@ -41,16 +44,20 @@ class Scatter:
         errors = target - data.predicted(equation)
         straight = with_linear_past(equation, series)
         fitted = np.nanmean(target) + _passed_on(direct, straight)
-        y = fitted + _passed_on(errors, straight)
+        terms = zip(equation.terms, equation.weights, strict=True)
+        trends = (weight * term.values(series) for term, weight in terms if isinstance(term, Trend))
+        trending = fitted + _passed_on(sum(trends, np.zeros(len(x))), straight)
+        y = trending + _passed_on(errors, straight)
         rows = np.flatnonzero(~np.isnan(x + errors))
         rows = rows[np.argsort(x[rows])]
         # Bins narrow towards the ends, where the values thin out and a curve often turns.
         edges = np.quantile(x[rows], (1 - np.cos(np.linspace(0, np.pi, _BINS + 1)[1:-1])) / 2)
         bins = [each for each in np.split(rows, x[rows].searchsorted(edges, "right")) if len(each)]
-        values, expected = np.array([(x[each].mean(), fitted[each].mean()) for each in bins]).T
+        table = np.array([x, fitted, trending])
+        values, *curves = np.array([table[:, each].mean(axis=1) for each in bins]).T
         x, values = (_unscaled(data, response.source, each) for each in (x[rows], values))
-        y, expected = (_unscaled(data, response.target, each) for each in (y[rows], expected))
-        return cls(x, y, values, expected)
+        y, *curves = (_unscaled(data, response.target, each) for each in (y[rows], *curves))
+        return cls(x, y, values, *curves)
 
 
 def with_linear_past(equation: Equation, series: Series) -> Equation:

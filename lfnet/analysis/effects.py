@@ -23,7 +23,7 @@ Pair = tuple[str, str]
 
 _DATES = {"lag": int, "onset": int, "lag_lower": float, "lag_upper": float}
 EFFECTS = [*_DATES, "delay", "gain", "adds"]
-CURVE_COLUMNS = ["source", "target", "value", "expected"]
+CURVE_COLUMNS = ["source", "target", "value", "expected", "with_trend"]
 LINK_TABLES = ("edges", "weak_links")
 
 
@@ -68,7 +68,8 @@ class Effects:
         edges, rows = self.estimate.edges, []
         for pair in _pairs(edges[edges["shape"] == "nonlinear"]):
             curve = Scatter.of(self._data, self._responses[pair])
-            rows += [(*pair, *point) for point in zip(curve.values, curve.expected, strict=True)]
+            points = zip(curve.values, curve.expected, curve.with_trend, strict=True)
+            rows += [(*pair, *point) for point in points]
         return pd.DataFrame(rows, columns=CURVE_COLUMNS)
 
     @cached_property

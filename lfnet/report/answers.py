@@ -8,6 +8,7 @@ import pandas as pd
 
 from lfnet.analysis.lead_lag import NOTABLE_LAG, Timing
 from lfnet.analysis.responses import Response
+from lfnet.arrays import Floats
 from lfnet.leaders.result import LeaderEstimate
 from lfnet.network.result import NetworkEstimate
 from lfnet.regression.estimate import Choice
@@ -143,7 +144,13 @@ def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
         " ".join([*form_of(sampling, name, scaled=False), printable(name)])
         for name in (response.source, response.target)
     )
-    x, y = curve["value"].to_numpy(), curve["expected"].to_numpy()
+    x = curve["value"].to_numpy()
+    alone, trending = (_moves(x, curve[name].to_numpy()) for name in ("expected", "with_trend"))
+    course = f"{source} goes from {_number(x[0])} to {_number(x[-1])}, {target} {listed(alone)}"
+    return course + f". With its slow trend, it {listed(trending)}" * (len(trending) > len(alone))
+
+
+def _moves(x: Floats, y: Floats) -> list[str]:
     turns = [0]
     for place in range(1, len(y)):
         change = y[place] - y[turns[-1]]
@@ -151,12 +158,10 @@ def _course(curve: pd.DataFrame, response: Response, sampling: Sampling) -> str:
             turns[-1] = place
         elif abs(change) > _NOTABLE_TURN * np.ptp(y):
             turns.append(place)
-    span = f"{source} goes from {_number(x[0])} to {_number(x[-1])}, {target}"
     moves = [f"{'rises' if d > 0 else 'falls'} by {_number(abs(d))}" for d in np.diff(y[turns])]
     if len(moves) == 2:
-        return f"{span} {moves[0]}, turns near {_number(x[turns[1]])} and {moves[1]}"
-    wavy = f"moves up and down within {_number(np.ptp(y))}"
-    return f"{span} {moves[0] if len(moves) == 1 else wavy}"
+        return [moves[0], f"turns near {_number(x[turns[1]])}", moves[1]]
+    return moves if len(moves) == 1 else [f"moves up and down within {_number(float(np.ptp(y)))}"]
 
 
 def no_link_details(tests: pd.DataFrame, choices: Sequence[Choice]) -> Iterator[str]:

@@ -125,7 +125,7 @@ def _step_chart(response: Response, step: Step) -> Chart:
 
 
 def curve_chart(data: FittedData, response: Response, link: tuple[str, str], step: Step) -> Chart:
-    """The target against its delayed source, with all else allowed for, and the fitted curve."""
+    """The adjusted target against its delayed source, and the fitted curve."""
     scatter = Scatter.of(data, response)
     source, target = (
         quantity(data, data.series.names.index(name), scaled=False)
@@ -134,9 +134,12 @@ def curve_chart(data: FittedData, response: Response, link: tuple[str, str], ste
     every = 1 + len(scatter.x) // _MOST_DOTS
     dots = scatter.x[::every], scatter.y[::every]
     marks = [
-        Mark("dots", *dots, colour=GREY, size=3, opacity=0.4, label=f"{target}, all else equal"),
+        Mark("dots", *dots, colour=GREY, size=3, opacity=0.4, label=f"{target}, adjusted"),
         Mark("line", scatter.values, scatter.expected, size=2.5, label="fitted curve"),
     ]
+    if (scatter.with_trend != scatter.expected).any():
+        line = scatter.values, scatter.with_trend
+        marks.append(Mark("line", *line, colour=_ORANGE, size=2, label="with the slow trend"))
     earlier = f", {step.words(response.lag)} earlier" * bool(response.lag)
     return Chart(f"The curve of {_title(link)}", Axis(source + earlier), Axis(), marks, link)
 
