@@ -125,7 +125,17 @@ def responses(
     if not found:
         regression = _Arx(regressand, fitted, stride)
         return dict(regression.responses(equation, always=True))
-    return {column: _sharpest(tried) for column, tried in found.items()}
+    return {
+        column: _sharpest(_delayed(tried) if fitted[column].min() else tried)
+        for column, tried in found.items()
+    }
+
+
+def _delayed(tried: list[Response]) -> list[Response]:
+    """Of a link without a tap at lag 0, whose blocks can show a short delay there."""
+    if later := [each for each in tried if each.lag]:
+        return later
+    return [replace(each, lag=1, lag_upper=max(each.lag_upper, 1.0)) for each in tried]
 
 
 def _sharpest(tried: list[Response]) -> Response:
