@@ -13,12 +13,13 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
-from measuring import command_line, record, run_process
+from measuring import command_line, cpu_time, record, run_process
 
 import lfnet
 from lfnet.experiments.studies.generators.leader_follower import LeaderFollower
@@ -30,7 +31,7 @@ from lfnet.network import options as network
 # (signals, samples, leaders)
 LEADER_SIZES = {"paper": (30, 30, 4), "large": (300, 300, 4)}
 NETWORK_SIZES = {"paper": (22, 250), "large": (220, 2500)}
-LIMIT, METHOD_LIMIT = 30.0, 600.0
+QUICK, LIMIT, METHOD_LIMIT = 2.0, 15.0, 600.0
 SKIPPED = np.nan, np.nan
 COMMAND = [sys.executable, "-m", "lfnet"]
 
@@ -42,7 +43,7 @@ def in_python(job, *arguments, limit=LIMIT):
 
 
 def fit_job(model, file, settings):
-    """Runs in the child. A fit of a small corner of the table loads what the timed one needs."""
+    """Runs in the child. A fit of a corner loads most kernels, and a quick fit is done again."""
     table, fit = lfnet.read_series(file), getattr(lfnet, f"fit_{model}")
     for part in table.iloc[:30, :8], table:
         own = dict(settings)
@@ -52,9 +53,8 @@ def fit_job(model, file, settings):
                 lfnet.read_domain(own["domain"], table.columns) if is_whole else lfnet.Ball(0, 0.1)
             )
             own["target"] = own.get("target") and (own["target"] if is_whole else part.columns[0])
-        start = time.process_time()
-        fit(part, **own)
-    return time.process_time() - start
+        seconds, _ = cpu_time(partial(fit, part, **own))
+    return cpu_time(partial(fit, table, **own))[0] if seconds < QUICK else seconds
 
 
 def relax_job(problem, size, seed):

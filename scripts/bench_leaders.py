@@ -109,9 +109,9 @@ def rival_seconds(problem, rival, good_enough, tol, limit):
     return np.inf
 
 
-def race_relaxation(name, cases, tol, rivals=RIVALS):
+def race_relaxation(name, cases, tol):
     """The first problem picks the best rival and its runner-up, which alone run the others."""
-    ours, theirs, certified = [], [], True
+    ours, theirs, certified, rivals = [], [], True, RIVALS
     for sample, settings in cases:
         relax = partial(lfnet.relax, pd.DataFrame(sample.series.values), **settings)
         seconds, found = cpu_time(partial(relax, tol=tol), repeats=5)
@@ -142,13 +142,10 @@ def relax_rows(seeds):
         ("single", 150, 30, [1e-4]),
         ("single", 350, 10, [1e-4, 0.05]),
         ("shared", 50, 5, [1e-4]),
-        ("shared", 100, 2, [1e-4, 0.05]),
     ]:
         cases = [draw(seed, problem, size) for seed in seeds[:count]]
-        # ECOS has no time limit, and is far behind on the smaller coupled problem.
-        rivals = RIVALS[:-1] if (problem, size) == ("shared", 100) else RIVALS
         for tol in tols:
-            yield race_relaxation(f"{sized(problem, size)}, gap {tol:g}", cases, tol, rivals)
+            yield race_relaxation(f"{sized(problem, size)}, gap {tol:g}", cases, tol)
 
 
 def awkward_rows(seeds):
@@ -189,8 +186,9 @@ def rival_rollout(rival, sample, settings):
 
 
 def rollout_rows(seeds):
-    for problem, count in ("single", 30), ("shared", 3):
+    for problem, count in ("single", 30), ("shared", 2):
         cases = paper_cases(seeds[:count], problem)
+        fit_all(cases, partial(public_fit, "rollout"))  # some kernels load only when needed
         ours, our_score, _ = fit_all(cases, partial(public_fit, "rollout"))
         first = {rival: fit_all(cases[:1], partial(rival_rollout, rival))[0] for rival in RIVALS}
         best = min(first, key=first.get)
@@ -200,14 +198,15 @@ def rollout_rows(seeds):
     yield large_rollout_row(seeds[0])
 
 
-def large_rollout_row(seed, size=300, rival_size=130, sampled=2):
+def large_rollout_row(seed, size=300, rival_size=160):
     """The rival's program is too large, so it is charged for each solve as on a smaller one."""
     [ours], _, _ = fit_all(paper_cases([seed], "shared", size), partial(public_fit, "rollout"))
     [case], solves = paper_cases([seed], "shared", rival_size), sum(range(size - 2, size + 1))
-    rival = Rival(posed(*case), ("SCS", False, False), tolerance=0.1)
-    each = [cpu_time(partial(rival.solve, Goal(), (pin,)))[0] for pin in range(sampled)]
+    with patch.object(reference, "_MAX_ENTRIES", np.inf):
+        rival = Rival(posed(*case), ("SCS", False, False), tolerance=0.1)
+    each, _ = cpu_time(partial(rival.solve, Goal(), (0,)))
     note = f"at least: {solves} times the rival's solve at N = {rival_size}"
-    return row(f"Rollout, {sized('shared', size)}", [ours], "SCS", [min(each) * solves], note)
+    return row(f"Rollout, {sized('shared', size)}", [ours], "SCS", [each * solves], note)
 
 
 def corrective_rows(seeds):

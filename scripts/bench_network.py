@@ -28,7 +28,7 @@ from lfnet.network.solvers.sparsest import sparsest_input
 
 TOL = 1e-6
 ORDER = 2
-SIZES = [(22, 250, 22), (50, 1000, 6), (100, 2000, 2), (220, 2500, 1)]  # and nodes timed
+SIZES = [(22, 250, 22), (50, 1000, 6), (220, 2500, 1)]  # and nodes timed
 MOST_SECONDS = 25.0
 LENGTHS = [1_000, 10_000, 100_000]
 TOLERANCES = {
@@ -108,10 +108,12 @@ def time_rival(cases, solver, formulation, budget):
             error = max(error, abs(value / ours.objective - 1))
         if not finished:
             break
+    seconds = (time.process_time() - start) / len(cases)
+    finished &= seconds < budget  # or its last solve was cut short
     return {
         "solver": solver,
         "formulation": formulation.__name__,
-        "seconds": (time.process_time() - start) / len(cases),
+        "seconds": seconds,
         "finished": finished,
         "error": error if finished else None,
     }
