@@ -51,11 +51,11 @@ class Relaxer:
 
     def pin(self, pinned: Leaders, parent: Solution, goal: Goal | None = None) -> Solution:
         """With more leaders pinned. After a perfect fit, the centre is sought before any solve."""
-        center = self._center(Pins.of(self.problem, pinned, ()), parent)
+        center = self._center(parent, pinned)
         return center or self.centered(self.solver.solve(goal or self.goal, pinned, start=parent))
 
     def centered(self, solution: Solution) -> Solution:
-        return self._center(solution.pins, solution) or solution
+        return self._center(solution) or solution
 
     def rounded(self, leaders: Leaders, root: Solution) -> LeaderSet:
         """Leaders drawn from `root`, with the bound that it gives on all sets."""
@@ -67,7 +67,11 @@ class Relaxer:
         status = "iteration_limit" if root.status == "iteration_limit" else "feasible"
         return LeaderSet(leaders, bound, status)
 
-    def _center(self, pins: Pins, near: Solution) -> Solution | None:
+    def _center(self, near: Solution, pinned: Leaders | None = None) -> Solution | None:
+        """If `near` fits about perfectly, the centre under its own pins, or with these leaders."""
         close = near.objective <= _NEARLY_PERFECT * self.problem.energy and near.lower_bound == 0
-        center = analytic_center(self.problem, pins) if self._centers and close else None
+        if not (self._centers and close):
+            return None
+        pins = near.pins if pinned is None else Pins.of(self.problem, pinned, ())
+        center = analytic_center(self.problem, pins)
         return center and replace(center, iterations=near.iterations, state=near.state)

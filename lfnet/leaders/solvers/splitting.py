@@ -101,11 +101,11 @@ class Splitting(Solver):
     ) -> Solution:
         problem = self.problem
         pins = Pins.of(problem, pinned, excluded)
-        first, metric = self._resume(start, pins)
         limit = goal.max_iterations or _MAX_ITERATIONS
         precision: type = np.float32 if np.float32 in self._data else np.float64
-        state, metric = first.copy(precision), metric.within(precision)
-        anchor = start.state[0] if start else first
+        anchor = start.state[0] if start else self._origin(pins)
+        state = anchor.copy(precision)
+        metric = self._resume(state, start, pins).within(precision)
         rebalance_at, gaps = self._patience * (3.0 if start else 1.0), list[float]()
         done, bound, status = 0, 0.0, "iteration_limit"
         while status == "iteration_limit" and done < limit:
@@ -164,17 +164,18 @@ class Splitting(Solver):
         """For one target. A pin leaves a larger residual than the last solve was tuned to."""
         return self._metric(0.3 * self._usual_steps)
 
-    def _resume(self, start: Solution | None, pins: Pins) -> tuple[_Iterate, _Metric]:
+    def _resume(self, state: _Iterate, start: Solution | None, pins: Pins) -> _Metric:
+        """The first metric. Clears the `state` of the targets that the pins have closed."""
         if start is None:
-            return self._origin(pins), self._metric(self._usual_steps)
-        state, metric = start.state[0].copy(np.float64), start.state[1]
+            return self._metric(self._usual_steps)
         if len(pins.open) == 1:
-            return state, self._pinned_metric
+            return self._pinned_metric
+        metric = start.state[1]
         for array in state[:-1]:
             array.reshape(-1, len(pins.open))[:, ~pins.open] = 0.0
         # A pinned source's filters have their whole domains to cross.
         longest = (metric.steps * self._power).max() / self._power
-        return state, self._metric(np.where(pins.pinned, longest, metric.steps))
+        return self._metric(np.where(pins.pinned, longest, metric.steps))
 
     def _rebalanced(self, metric: _Metric, old: _Iterate, new: _Iterate) -> _Metric:
         """Lengthen a source's step if it has moved further than its gradient, and the reverse."""
