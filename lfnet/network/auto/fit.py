@@ -50,11 +50,10 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     driven, minor = {}, {}
     residuals = np.full(graph.space.table.shape, np.nan)
     for agent, draft in graph.drafts.items():
-        residuals[np.ix_(np.array(graph.space.agents[agent]), draft.rows)] = draft.residuals
+        residuals[np.array(graph.space.agents[agent])[:, None], draft.rows] = draft.residuals
         for equation, levels in fitted.equations(draft):
-            driven[equation.target] = DrivenEquation(
-                replace(equation, intercept=0.0), draft.steps, levels
-            )
+            filters = replace(equation, intercept=0.0)
+            driven[equation.target] = DrivenEquation(filters, draft.steps, levels)
             minor[equation.target] = minor_jumps(draft)
     same_time = SameTime.of(residuals, prepared.deviations)
     names = list(prepared.deviations.agents)
@@ -73,11 +72,9 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     )
     numbers = {name: number for number, name in enumerate(names)}
     pairs = [estimate.edges[end].map(numbers).to_numpy(np.intp) for end in ("source", "target")]
-    passed = graph.established[*pairs]
-    edges, weak = _split(estimate.edges[passed], fitted.weak[*pairs][passed])
-    events, small = _split(
-        estimate.events, np.concatenate([minor[column] for column in sorted(minor)])
-    )
+    links, passed = estimate.edges.assign(adds=graph.adds[*pairs]), graph.established[*pairs]
+    edges, weak = _split(links[passed], fitted.weak[*pairs][passed])
+    events, small = _split(estimate.events, np.concatenate([minor[at] for at in sorted(minor)]))
     together = same_time.table(names)
     return replace(
         estimate,
@@ -109,6 +106,6 @@ def _joined(edges: pd.DataFrame, together: pd.DataFrame, options: NetworkOptions
     forbidden = {(str(source), str(target)) for source, target in options.forbidden}
     for link in together.itertuples(index=False):
         for pair in {(link.source, link.target), (link.target, link.source)} - forbidden:
-            links.setdefault(pair, (*pair, *link[2:]))
+            links.setdefault(pair, (*pair, *link[2:], np.nan))
     rows = sorted(map(tuple, links.values()), key=lambda row: (-row[2], row[:2]))
     return pd.DataFrame(rows, columns=edges.columns)

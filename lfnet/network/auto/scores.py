@@ -47,7 +47,7 @@ def link_scores(evidence: Floats | None, graph: Graph, same_time: Floats | None)
 
 def _tested(graph: Graph) -> Floats:
     """An established link's gain, and for any other pair the chi-square of its p-value."""
-    gains = -len(graph.space.positions) * np.log1p(-graph.adds.astype(float).clip(max=1 - 1e-7))
+    gains = -len(graph.space.positions) * np.log1p(-graph.adds.clip(max=1 - 1e-12))
     return np.where(graph.linked, gains, _statistics(graph.predictive) / 3)
 
 

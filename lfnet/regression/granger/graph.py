@@ -94,7 +94,7 @@ class Graph:
     @property
     def adds(self) -> Floats:
         """The share of what the target's other terms leave that each link explains."""
-        return self._of_links("adds")
+        return self._of_links("adds", np.float64)
 
     @cached_property
     def established(self) -> Mask:
@@ -221,8 +221,8 @@ class Graph:
                 self.p_values[source, agent], direction_p_value(self.drafts[agent], source)
             )
 
-    def _of_links(self, name: str) -> Floats:
-        table = np.zeros(self.allowed.shape, np.float32)
+    def _of_links(self, name: str, kind: type = np.float32) -> Floats:
+        table: Floats = np.zeros(self.allowed.shape, kind)
         for agent, draft in self.drafts.items():
             table[list(draft.tests), agent] = [getattr(test, name) for test in draft.tests.values()]
         return table
