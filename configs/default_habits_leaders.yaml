@@ -1,7 +1,7 @@
 name: default_habits_leaders
 description: "The default leader fit on tables with the habits of real recordings"
 seed: 1
-trials: 40
+trials: 30
 problem: shared
 data: {generator: habits, signals: 7, samples: 1200}
 methods:

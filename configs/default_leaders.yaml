@@ -1,7 +1,7 @@
 name: default_leaders
 description: "The default leader fit, told nothing, on the kinds of table that analysts bring"
 seed: 1
-trials: 50
+trials: 100
 problem: shared
 data: {generator: scenario, signals: 30, leaders: 4, order: 2}
 methods:

@@ -7,10 +7,9 @@ from lfnet.leaders.auto.direction import Direction, threshold
 from lfnet.leaders.auto.search import Search
 from lfnet.regression.gains import Criterion
 
-# Gains per row. A long recording makes the faintest feedback significant, so a driver needs more
-# than a faint gain. Bursts can fake a moderate one, so that must pass the test of direction too.
-# A strong gain needs only that the test does not contradict it.
-_FAINT, _STRONG = 0.1, 0.25
+# A long recording makes the faintest feedback significant, so a driver must gain this much a row.
+# It must also pass the test of direction, by this many standard errors.
+_FAINT = 0.1
 _CLEAR = 2.0
 _TRIES = 3
 
@@ -69,8 +68,7 @@ class Chains:
             return None
         margins = gains - self._gains(target, sources)[0]
         for place in np.argsort(-margins)[:_TRIES]:
-            bar = -_CLEAR if gains[place] > _STRONG * self._rows else _CLEAR
-            if margins[place] > 0 and self._evidence([sources[place]], agent) > bar:
+            if margins[place] > 0 and self._evidence([sources[place]], agent) > _CLEAR:
                 return int(sources[place]), float(gains[place])
         return None
 

@@ -16,7 +16,6 @@ from lfnet.regression.signals import Agents, Signals
 from lfnet.series.lagged import lagged
 
 _FALSE_ALARM = 0.01
-_SPIKES, _ORDINARY = 2, 2.0
 
 
 def threshold(tests: int, spare_rows: float = 1e9) -> float:
@@ -29,7 +28,8 @@ class Direction:
 
     def __init__(self, signals: Signals, leaders: Agents, targets: Agents, order: int) -> None:
         self._signals, self._order, self._rows = signals, order, signals.rows(order)
-        sources = _without_spikes(signals, leaders)
+        sources = signals.values[:, signals.slots[leaders].ravel()]
+        outputs = signals.values[:, signals.slots[targets].ravel()]
         design = self._centre(lagged(sources, self._rows, range(order + 1)))
         design = design.reshape(len(self._rows), -1)
         self._inverse = np.linalg.inv(
@@ -38,7 +38,6 @@ class Direction:
         self._dual = design @ self._inverse
         self._terms = np.arange(design.shape[1]).reshape(len(leaders), -1, order + 1)
         self.spare_rows = max(len(design) - signals.widths[leaders].sum() * (order + 1) - 1, 1)
-        outputs = _without_spikes(signals, targets)
         self._fits = []
         # Backwards, the oldest sample of each window is the present, and the rest its future.
         for present in (0, order):
@@ -94,18 +93,3 @@ class Direction:
 
     def _blank(self, columns: int) -> Floats:
         return np.zeros((len(self._signals.values), columns))
-
-
-def _without_spikes(signals: Signals, agents: Agents) -> Floats:
-    """(rows, columns), with the two most extreme values on each side drawn in to the third.
-
-    Among many signals with heavy tails, some spike falls just after another by chance.
-    """
-    values = signals.values[:, signals.slots[agents].ravel()]
-    if signals.smooth:
-        return values
-    places = [_SPIKES, len(values) - 1 - _SPIKES]
-    low, high = np.partition(values, places, axis=0)[places]
-    middle = values.mean(axis=0)
-    reach = _ORDINARY * values.std(axis=0)
-    return values.clip(np.minimum(low, middle - reach), np.maximum(high, middle + reach))

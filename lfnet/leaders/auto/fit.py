@@ -99,16 +99,12 @@ def _roles(signals: Signals, rules: Rules, options: LeaderOptions) -> Roles:
 
     if options.order is not None:
         return roles_at(options.order)
-    final, tried = settle_order(
+    return settle_order(
         pilot_order(signals, rules.candidates, rules.targets),
         roles_at,
         lambda roles: best_order(signals, roles.leaders, roles.followers, roles.order),
         most=2 if len(signals.slots) > _WIDE else 100,
     )
-    # The best order for some leaders can still lose them. Keep the roles with more followers.
-    fullest = max(reversed(tried), key=lambda roles: len(roles.followers))
-    lost = set(final.leaders) != set(fullest.leaders)
-    return fullest if lost and len(final.followers) < len(fullest.followers) else final
 
 
 def _estimate(fitted: Fitted, heads: Heads, options: LeaderOptions) -> LeaderEstimate:

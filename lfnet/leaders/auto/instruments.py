@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from lfnet.arrays import Floats, Ints, Mask
+from lfnet.arrays import Floats, Ints
 from lfnet.leaders.auto.search import Search
 from lfnet.regression.blocks import solve_normal
 from lfnet.regression.gains import TARGET_RIDGE
@@ -19,8 +19,6 @@ _FEWEST, _LIKEST, _UNLIKEST = 4, 5, 3
 _LONGEST, _ROWS_PER_INSTRUMENT = 6, 2
 # The true leader's misfit is about one for each instrument. Beyond this, no member is the source.
 _MOST_MISFIT = 1.5
-# An own past that gains this much a row is a memory.
-_MEMORY = 0.05
 
 
 def origin(search: Search, leader: int, followers: Ints) -> int:
@@ -35,7 +33,7 @@ def origin(search: Search, leader: int, followers: Ints) -> int:
     if not _is_noisy(search, leader, members[1:]):
         return leader
     costs = _costs(Products(signals.only(members), 2 * order), order)
-    best = int(np.where(_rivals(search, leader, members), costs, np.inf).argmin())
+    best = int(np.where(np.isin(members, search.candidates), costs, np.inf).argmin())
     allowed = (len(members) - 1) * (_MOST_MISFIT * instruments + order * np.log(rows))
     return int(members[best]) if costs[best] < min(costs[0] - np.log(rows), allowed) else leader
 
@@ -45,13 +43,6 @@ def _is_noisy(search: Search, leader: int, followers: Ints) -> bool:
     gains = search.criterion.added([leader], followers, followers) - search.pairs[leader, followers]
     np.fill_diagonal(gains, -np.inf)
     return bool(np.median(gains.max(axis=0)) > search.chance)
-
-
-def _rivals(search: Search, leader: int, members: Ints) -> Mask:
-    """The candidates, less those with a memory that the leader lacks: that is their inertia."""
-    alone, products = search.criterion.alone, search.criterion.products
-    lively = alone[members] > alone[leader] - _MEMORY * products.count
-    return np.isin(members, search.candidates) & (lively | products.signals.sluggish[leader])
 
 
 def _costs(products: Products, order: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -117,18 +118,11 @@ def _directed(search: Search, chains: Chains | None, leaders: list[int]) -> Role
         lateness = np.where(sluggish, np.maximum(lateness, tests[1].of_followers()), lateness)
     after = (lateness > bar) | links[np.isin(leaders, search.required)][:, linked].any(axis=0)
     links[:, linked[~after]] = False
-    kept = links[:, linked]
-    # A signal with one leader speaks for that leader, whatever the leader's other followers say.
-    sole = np.where(kept & (kept.sum(axis=0) == 1), lateness, -np.inf).max(axis=1)
-    evidence = np.max([sole, *(test.of_leaders(kept) for test in tests)], axis=0)
+    evidence = np.max([test.of_leaders(links[:, linked]) for test in tests], axis=0)
     return Roles(search, chains, leaders, links, evidence, doubted=not after.all())
 
 
 def _failed(roles: Roles) -> list[int]:
-    """The leaders with no follower, or else the one whose evidence falls furthest short."""
-    free = ~np.isin(roles.leaders, roles.search.required)
-    failed = free & ~roles.links.any(axis=1)
-    if not failed.any() and free.any() and roles.order > 0:
-        weakest = roles.evidence[free].min()
-        failed = free & (roles.evidence == weakest) & (weakest < threshold(len(roles.leaders)))
-    return [leader for leader, fails in zip(roles.leaders, failed, strict=True) if fails]
+    """The leaders that have no follower, and are not required."""
+    idle = ~np.isin(roles.leaders, roles.search.required) & ~roles.links.any(axis=1)
+    return list(compress(roles.leaders, idle))

@@ -13,8 +13,6 @@ _PATIENCE = 2
 # Only this many members, the weakest, are tried for an exchange.
 _SWAPS = 6
 _NEVER, _ROUNDING = -1e30, 1e-3
-# Sluggish signals resemble one another by chance more often, so their links must gain more.
-_SLUGGISH = 6
 # A step tries as many candidates as fit in this many products, and never fewer than eight.
 _PRODUCTS_PER_STEP, _FEWEST_TRIED = 2**18, 8
 
@@ -66,15 +64,10 @@ class Search:
         joint = np.nan_to_num(self.criterion.together(leaders, targets), neginf=_NEVER)
         without = np.nan_to_num(self.criterion.without_each(leaders, targets), neginf=_NEVER)
         needed = without < joint
-        # Dropping the idle links saves their price, so a few leaders can beat one where all cannot.
-        pruned = joint + (without - joint).clip(0).sum(axis=0)
-        one = (single >= pruned) | ~needed.any(axis=0)
+        one = (single >= joint) | ~needed.any(axis=0)
         best = np.arange(len(leaders))[:, None] == singles.argmax(axis=0)
         gains = np.where(one, single, np.maximum(joint, single))
-        least = self.naming * np.where(
-            self.criterion.products.signals.sluggish[targets], _SLUGGISH, 1
-        )
-        links[:, targets] = np.where(one, best, needed) & (gains > least)
+        links[:, targets] = np.where(one, best, needed) & (gains > self.naming)
         return links
 
     def _improve(self, leaders: list[int]) -> list[int]:
@@ -149,22 +142,17 @@ class Search:
         promise = (self.pairs - best).clip(0)[:, self.targets].sum(axis=1)
         return pool[np.argsort(-promise[pool])[:size]]
 
-    def _price(self, size: int) -> float:
-        """Of naming `size` leaders. With few rows to spare, the luckiest candidate gains more."""
-        rows = self.criterion.products.count
-        spare = rows - 1 - self.criterion.sizes.max() * np.arange(1, size + 1)
-        return float(2 * self.naming * (rows / spare.clip(1)).sum())
-
     def _values(self, leaders: list[int], pool: Ints) -> tuple[Floats, Floats]:
         """For each candidate added: the set's value, and its value if no signal could go alone."""
         size = len(leaders) + 1
+        price = 2 * self.naming * size
         targets = self.targets[~np.isin(self.targets, leaders)]
         if not len(targets):
-            return np.full(len(pool), -self._price(size)), np.full(len(pool), -np.inf)
+            return np.full(len(pool), -price), np.full(len(pool), -np.inf)
         joint = self.criterion.added(leaders, pool, targets)
         joint[pool[:, None] == targets] = 0
         best = self.pairs[leaders].max(axis=0, initial=-np.inf)[targets]
         single = np.maximum(self.pairs[pool[:, None], targets], best) - np.log(size)
         gains = (np.maximum(joint, single) - self.naming).clip(0)
         gains[pool[:, None] == targets] = 0
-        return gains.sum(axis=1) - self._price(size), joint.sum(axis=1)
+        return gains.sum(axis=1) - price, joint.sum(axis=1)

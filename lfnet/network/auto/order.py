@@ -38,7 +38,7 @@ def fit_at_best_order(
     """Start long, and shorten while nothing of weight is lost. The last step is `fit_at_order`."""
     search = partial(fit_at_order, series, signals, prices)
     guess = _first_guess(series, signals, prices)
-    return settle_order(guess, search, lambda found: _order_needed(*found))[0]
+    return settle_order(guess, search, lambda found: _order_needed(*found))
 
 
 def _first_guess(series: Series, signals: Signals, prices: Prices) -> int:
