@@ -6,6 +6,7 @@ A term gives its `values` on a series, NaN where it has none, and names the colu
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -58,18 +59,17 @@ class Product:
 
     factors: tuple[Curve, ...]
 
-    @property
+    @cached_property
     def sources(self) -> tuple[int, ...]:
         return tuple(factor.source for factor in self.factors)
 
-    @property
+    @cached_property
     def reach(self) -> int:
         return max(factor.lag for factor in self.factors)
 
     def values(self, series: Series) -> Floats:
-        return prod(
-            (f.values(series) for f in self.factors[1:]), start=self.factors[0].values(series)
-        )
+        first, *others = (factor.values(series) for factor in self.factors)
+        return prod(others, start=first)
 
 
 class _OfTime:

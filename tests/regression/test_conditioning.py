@@ -9,6 +9,7 @@ from scipy.signal import lfilter
 
 import lfnet
 from lfnet import memory
+from lfnet.experiments.studies.generators.habits import Habits
 from lfnet.experiments.studies.network_metrics import pairs
 from lfnet.network.options import NetworkOptions
 from lfnet.reading.prepare import as_series
@@ -30,6 +31,15 @@ def test_a_period_is_found_without_a_clock(period, seed):
     waves = 3 * np.sin(2 * np.pi * np.arange(800)[:, None] / period + [0, 1, 2])
     cycle = prepared(noise(800, 3, seed) + waves).cycles[0]
     assert 1 / cycle.frequencies[0] == pytest.approx(period, rel=0.01)
+
+
+@pytest.mark.parametrize(("habit", "samples"), [("annual_cycle", 130), ("daily_cycles", 300)])
+def test_two_turns_of_a_calendar_cycle_make_no_links(habit, samples):
+    generator, links = Habits(habit=habit, samples=samples, followers=0), 0
+    for seed in range(10):
+        series = generator.generate(np.random.default_rng(seed), "network", None).series
+        links += len(lfnet.fit_network(pd.DataFrame(series.values, series.times)).edges)
+    assert links <= 3
 
 
 def test_plain_noise_is_left_alone():

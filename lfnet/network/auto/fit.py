@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lfnet.arrays import Floats, Mask
+from lfnet.arrays import Mask
 from lfnet.errors import InputError
 from lfnet.network.assemble import DrivenEquation, assemble
 from lfnet.network.auto.events import minor_jumps
@@ -42,9 +42,6 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     require_rows(np.flatnonzero(series.positions), FEWEST_ROWS, 1)
     search = partial(_search, required=required, allowed=allowed, options=options)
     graph, proposal = plainest(Prepared.of(series, options), search)
-    evidence: Floats | None = proposal.evidence
-    if options.nonlinear and (rival := products_first(graph)):
-        graph, evidence = rival, None
     fitted, prepared = Fitted(graph), graph.space.prepared
 
     driven, minor = {}, {}
@@ -57,8 +54,7 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
             minor[equation.target] = minor_jumps(draft)
     same_time = SameTime.of(residuals, prepared.deviations)
     names = list(prepared.deviations.agents)
-    undirected = same_time.evidence if options.same_time else None
-    scores = link_scores(evidence, graph, undirected)
+    scores = link_scores(proposal.evidence, graph, same_time if options.same_time else None)
     why = "longer delays add nothing of weight" if options.order is None else "given"
     estimate = assemble(
         fitted.series,
@@ -93,6 +89,8 @@ def _search(
     proposal = Proposal.best(prepared, required, allowed)
     screens = Screens(proposal.space, options.nonlinear)
     graph = Graph(screens, proposal.drafts, allowed, required, required, options.fdr)
+    if rival := products_first(graph):
+        return rival, replace(proposal, evidence=None, full=[])
     return graph.settle(), proposal
 
 

@@ -31,7 +31,7 @@ class Proposal:
     order: int
     settled: bool
     full: list[int]
-    evidence: Floats
+    evidence: Floats | None
     space: Workspace
     drafts: dict[int, Draft]
 

@@ -22,12 +22,12 @@ class SameTime:
     """Symmetric tables over agents.
 
     evidence: the likelihood ratio statistic less its price; a link is where it is positive.
-    plain: the same for the plain correlation, which is not conditioned on third signals.
+    statistics: the statistic itself.
     strength: the size of the plain correlation.
     """
 
     evidence: Floats
-    plain: Floats
+    statistics: Floats
     strength: Floats
 
     @classmethod
@@ -48,7 +48,8 @@ class SameTime:
         direct = np.minimum(_partial_shares(correlations, shares, rows), shares)
         widths = members.sum(axis=1)
         strength = np.sqrt(members @ shares @ members.T / np.maximum.outer(widths, widths))
-        return cls(_connected(_evidence(direct, rows, members), plain), plain, strength)
+        statistics = members @ (rows * direct) @ members.T
+        return cls(_connected(_evidence(direct, rows, members), plain), statistics, strength)
 
     def table(self, names: list[str]) -> pd.DataFrame:
         """Each pair once, in alphabetical order, strongest first."""

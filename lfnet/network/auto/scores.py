@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from lfnet.arrays import Floats
 from lfnet.network.auto.design import Design
+from lfnet.network.auto.same_time import SameTime
 from lfnet.network.auto.search import NodeTerms
 from lfnet.regression.bic import gain
 from lfnet.regression.blocks import explained
@@ -26,21 +27,28 @@ _MOST_DENSE_COLUMNS = 4_000
 _RIDGE_PER_COLUMN = 0.3
 
 
-def link_scores(evidence: Floats | None, graph: Graph, same_time: Floats | None) -> Floats:
+def link_scores(evidence: Floats | None, graph: Graph, same_time: SameTime | None) -> Floats:
     """(sources, targets): about minus the log of the chance that there is no link.
 
     It is the square of the mean root of several views, each of which errs in its own way: the
     search's `evidence`, the tests, and the tests at other strides.
     """
-    roots, (columns, rows) = np.sqrt(_tested(graph) / 2), graph.space.table.shape
-    if evidence is not None:
-        weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
-        roots = (np.sqrt(np.logaddexp(0, evidence / 2)) + weight * roots) / (1 + weight)
+    columns, rows = graph.space.table.shape
+    weight = min(rows / (_ROWS_A_TESTED_COLUMN * columns), 3)
+
+    def mean_root(odds: Floats | None, statistics: Floats) -> Floats:
+        tested = np.sqrt(statistics / 2)
+        if odds is None:
+            return tested
+        return (np.sqrt(np.logaddexp(0, odds / 2)) + weight * tested) / (1 + weight)
+
+    roots = mean_root(evidence, _tested(graph))
     if views := [np.sqrt(_tested(each) / 2) for each in _at_other_strides(graph)]:
         roots = (roots + sum(views)) / (1 + len(views))
         roots = np.maximum(roots - roots.T / 2, roots / 10)
-    scores = roots**2 if same_time is None else np.maximum(roots**2, np.logaddexp(0, same_time / 2))
-    scores *= graph.allowed
+    if same_time is not None:
+        roots = np.maximum(roots, mean_root(same_time.evidence, same_time.statistics))
+    scores = roots**2 * graph.allowed
     scores[graph.required] = scores[~graph.required].max() + 1
     return scores
 

@@ -12,11 +12,12 @@ import numpy as np
 from lfnet.arrays import Floats, Ints
 from lfnet.regression import bic
 from lfnet.regression.conditioning.baseline import Baseline
+from lfnet.regression.conditioning.misfits import OWN_LAGS, nested_misfits
 from lfnet.regression.persistence import PERSISTENT, autocorrelation
 from lfnet.regression.terms import Trend, table_of
 from lfnet.series.series import Series
 
-_HIGHEST_DEGREE, _ROWS_A_DEGREE, _OWN_LAGS = 16, 20, 3
+_HIGHEST_DEGREE, _ROWS_A_DEGREE = 16, 20
 # Persistent noise seems to have a trend more often than the BIC allows.
 _CAUTION = 2.0
 # A curved trend gets this many degrees more than pay, so that no wiggle is left to pass for a jump.
@@ -41,12 +42,12 @@ class Trends:
         """Of a (columns, rows) table that `baseline` has been removed from."""
         shortest = int(np.bincount(series.runs)[series.runs].min())
         highest = min(_HIGHEST_DEGREE, shortest // _ROWS_A_DEGREE)
-        rows = np.flatnonzero(series.positions >= _OWN_LAGS)
+        rows = np.flatnonzero(series.positions >= OWN_LAGS)
         if highest < 1 or len(rows) < _ROWS_A_DEGREE * highest / 2:
             return cls.none(table)
         shapes = baseline.removed(table_of(trend_terms(series, highest), series))
         sizes = np.r_[0, len(np.unique(series.runs)) * np.arange(2, highest + 2) - 1]
-        misfits, price = _misfits(table, shapes, rows)[:, sizes], _CAUTION * np.log(len(rows))
+        misfits, price = nested_misfits(table, shapes, rows)[:, sizes], _CAUTION * np.log(len(rows))
         costs = misfits + price * sizes
         costs[:, 1:] += bic.naming_price(len(table)) - price / 2
         costs[:, 2:] += price
@@ -80,30 +81,11 @@ def trend_terms(series: Series, degree: int) -> list[Trend]:
     return [Trend(*span, each) for each in range(degree + 1) for span in spans][1:]
 
 
-def _misfits(table: Floats, shapes: Floats, rows: Ints) -> Floats:
-    """(columns, shapes + 1): `n ln RSS` on the column's own past and the first 0, 1, ... shapes."""
-    shapes = shapes[:, rows] - shapes[:, rows].mean(axis=1, keepdims=True)
-    gram = shapes @ shapes.T + 1e-9 * len(rows) * np.eye(len(shapes))
-    basis = np.linalg.inv(np.linalg.cholesky(gram)) @ shapes
-    misfits = np.empty((len(table), len(shapes) + 1))
-    for part in np.array_split(np.arange(len(table)), 1 + table.size // 2**18):
-        lagged = np.stack(
-            [table[part].take(rows - lag, axis=1) for lag in range(_OWN_LAGS, -1, -1)], axis=1
-        )
-        lagged -= lagged.mean(axis=2, keepdims=True)
-        along = np.pad(lagged @ basis.T, ((0, 0), (0, 0), (1, 0)))
-        taken = np.einsum("cak,cbk->ckab", along, along).cumsum(axis=1)
-        left = (lagged @ lagged.swapaxes(1, 2))[:, None] - taken
-        left += 1e-9 * len(rows) * np.eye(_OWN_LAGS + 1)
-        misfits[part] = 2 * len(rows) * np.log(np.linalg.cholesky(left)[..., -1, -1])
-    return misfits
-
-
 def _paying_steps(values: Floats, shapes: Floats, rows: Ints) -> tuple[float, Floats]:
     """What steps gain beyond their price, given the column's own past, and those steps."""
     if not len(steps := _steps(values, shapes)):
         return 0.0, steps
-    misfits = _misfits(values[None], np.vstack([shapes, steps]), rows)[0, len(shapes) :]
+    misfits = nested_misfits(values[None], np.vstack([shapes, steps]), rows)[0, len(shapes) :]
     gains = misfits[0] - misfits - bic.jump_price(len(rows)) * np.arange(len(misfits))
     return float(gains.max()), steps[: gains.argmax()]
 

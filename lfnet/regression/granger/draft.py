@@ -16,7 +16,7 @@ from lfnet.regression.granger.workspace import Workspace
 from lfnet.regression.terms import Product, Term, reach_of
 
 # A long recording makes the faintest term significant, so each must also gain this much a row.
-_FAINT = 0.004
+_FAINT = 0.002
 _ROWS_A_TERM, LASTING = 3, 5
 
 
@@ -209,7 +209,8 @@ class Draft:
 
     def grown(self, pool: dict[Term, float], newcomers: list[int]) -> "Draft":
         """With the best terms of a pool, and at least one from each of the `newcomers`."""
-        pool = {term: price for term, price in pool.items() if term not in self.terms}
+        present = set(self.terms)
+        pool = {term: price for term, price in pool.items() if term not in present}
         offered, fixed = self.added | pool, len(self.table) - len(self.added)
         taken = np.s_[len(self.proposed) : len(self.terms)]
         table = [np.delete(self.table, taken, axis=0), self.table[taken]]

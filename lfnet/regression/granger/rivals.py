@@ -1,4 +1,4 @@
-"""Rivals of a finished graph, for the choices that were made before any link was known.
+"""Rivals of a graph, for the choices that were made before any link was known.
 
 A transform or a differencing is chosen column by column. But a skewed source may act linearly, and
 levels that wander may stay tied to one another, which is cointegration. And a smooth signal's own
@@ -41,9 +41,9 @@ def plainest(
 
 
 def products_first(graph: Graph) -> Graph | None:
-    """A graph grown from each signal's last value alone, if products make that one better."""
+    """A graph grown from each signal's last value alone, if products make it beat this start."""
     prepared, order = graph.space.prepared, graph.space.order
-    if prepared.sampling.stride > 1 or order == 0:
+    if prepared.sampling.stride > 1 or order == 0 or not graph.screens.nonlinear:
         return None
     levels = _undifferenced(prepared)
     if not (levels or prepared.signals.sluggish.any()):
