@@ -66,7 +66,10 @@ def split_names(texts: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Checks each field against what `option` declared. A `Sequence[str]` may be one name."""
+    """Checks each field against what `option` declared.
+
+    None stands for the default, and a `Sequence[str]` may be one name.
+    """
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -74,8 +77,7 @@ class Options:
                 continue
             name, limits = declared.name, about(declared)
             if value is None:
-                if declared.default == ():
-                    object.__setattr__(self, name, ())
+                object.__setattr__(self, name, declared.default)
             elif limits.least is not None:
                 _check_limits(declared, value, limits.least, limits.most)
             elif get_origin(declared.type) is Literal and value not in get_args(declared.type):

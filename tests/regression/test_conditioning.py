@@ -59,6 +59,10 @@ def test_each_column_gets_its_own_scale():
     assert prepared(table, scale=["none,plain=sqrt"]).sampling.scales[0].name == "plain"
 
 
+def test_none_stands_for_an_options_default():
+    assert NetworkOptions(cycles=None, scale=None, fdr=None).given() == {}
+
+
 def test_a_spike_is_an_outlier_only_if_nothing_answers_it():
     values = noise(500, 3)
     values[100, 0] = values[300, 1] = values[302, 2] = 80
