@@ -3,8 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 SPECS := $(filter-out radius _%,$(basename $(notdir $(wildcard configs/*.yaml))))
+DEFAULTS := $(filter default_% missing,$(SPECS))
 
-.PHONY: help demo test lint paper paper-quick figures bench
+.PHONY: help demo test lint paper accuracy paper-quick figures bench
 
 help:
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -33,13 +34,17 @@ lint: $(VENV)/installed-dev ## Check style, types, imports and the generated pag
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/reproduction.py --check
 
-paper: $(VENV)/installed ## Rerun every experiment into results/; resumes if stopped
-	for spec in $(SPECS); do \
+paper: SWEPT := $(filter-out $(DEFAULTS),$(SPECS))
+accuracy: SWEPT := $(DEFAULTS)
+paper: ## Rerun the papers' experiments into results/; resumes if stopped
+accuracy: ## The same for the experiments on the default fits
+paper accuracy: $(VENV)/installed
+	for spec in $(SWEPT); do \
 	  $(BIN)/lfnet sweep $$spec --out results/$$spec --skip-missing $(FLAGS) || exit; \
 	done
 	$(BIN)/python scripts/reproduction.py
 
-paper-quick: $(VENV)/installed ## The same with few trials, into out/quick, and check the orderings
+paper-quick: $(VENV)/installed ## Both, with few trials, into out/quick, and check the orderings
 	for spec in $(SPECS); do \
 	  $(BIN)/lfnet sweep $$spec --out out/quick/$$spec --skip-missing --quick --fresh || exit; \
 	done

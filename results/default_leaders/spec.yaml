@@ -25,6 +25,6 @@ sweep:
 tables:
 - name: jaccard
   rows: [data.kind, data.samples, data.snr_db]
-  columns: [data.noise]
-  value: [jaccard]
+  columns: data.noise
+  value: jaccard
 quick: {trials: 2}

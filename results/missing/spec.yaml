@@ -2,7 +2,7 @@ format: 1
 name: missing
 description: Accuracy of the default leader fit against the share of empty cells
 seed: 1
-trials: 30
+trials: 12
 problem: shared
 data: {generator: leader_follower, signals: 30, leaders: 4, samples: 300, order: 2,
   snr_db: 10}
@@ -15,10 +15,7 @@ sweep:
 figures:
 - {name: missing, x: data.missing, y: jaccard, x_label: Share of cells empty}
 tables:
-- name: jaccard
-  columns: [data.missing]
-  value: [jaccard]
-  digits: 2
+- {name: jaccard, rows: method, columns: data.missing, value: jaccard, digits: 2}
 quick:
   trials: 2
   sweep:
