@@ -81,6 +81,13 @@ def test_a_scan_equals_direct_sums_that_cross_no_join(seed, reach):
     )
 
 
+def test_one_spike_after_another_is_no_evidence():
+    table = np.zeros((400, 3))
+    table[[100, 117, 300], [0, 1, 2]] = 1
+    assert lfnet.fit_leaders(table).leaders == []
+    assert lfnet.fit_network(table).edges.empty
+
+
 def test_a_higher_false_discovery_rate_reports_more_links():
     values = np.random.default_rng(0).normal(size=(200, 12))
     values[1:, 6:] += 0.22 * values[:-1, :6]

@@ -47,11 +47,12 @@ class Trends:
             return cls.none(table)
         shapes = baseline.removed(table_of(trend_terms(series, highest), series))
         sizes = np.r_[0, len(np.unique(series.runs)) * np.arange(2, highest + 2) - 1]
-        misfits, price = nested_misfits(table, shapes, rows)[:, sizes], _CAUTION * np.log(len(rows))
-        costs = misfits + price * sizes
-        costs[:, 1:] += bic.naming_price(len(table)) - price / 2
-        costs[:, 2:] += price
-        found = cls(costs.argmin(axis=1), np.zeros(table.shape), np.zeros(table.shape))
+        misfits = nested_misfits(table, shapes, rows)[:, sizes]
+        degrees = _degrees(misfits, sizes, _CAUTION * np.log(len(rows)))
+        # Where many columns have a curved trend, it takes no caution to believe in another.
+        if (degrees > 1).sum() >= max(2, len(degrees) / 3):
+            degrees = _degrees(misfits, sizes, np.log(len(rows)))
+        found = cls(degrees, np.zeros(table.shape), np.zeros(table.shape))
         # A slow column may have steps and no trend.
         slow = autocorrelation(table.T, series.positions) > PERSISTENT
         slow &= slow.sum() <= _MOST_STEP_SEARCHES
@@ -79,6 +80,14 @@ def trend_terms(series: Series, degree: int) -> list[Trend]:
     runs = np.split(series.ticks, np.flatnonzero(np.diff(series.runs)) + 1)
     spans = [(float(ticks.min()), float(ticks.max())) for ticks in runs]
     return [Trend(*span, each) for each in range(degree + 1) for span in spans][1:]
+
+
+def _degrees(misfits: Floats, sizes: Ints, price: float) -> Ints:
+    """(columns,): the best, at this `price` a coefficient. A line is cheaper than a curve."""
+    costs = misfits + price * sizes
+    costs[:, 1:] += bic.naming_price(len(misfits)) - price / 2
+    costs[:, 2:] += price
+    return costs.argmin(axis=1)
 
 
 def _paying_steps(values: Floats, shapes: Floats, rows: Ints) -> tuple[float, Floats]:

@@ -120,9 +120,9 @@ class Regression:
 
     @cached_property
     def _left_out(self) -> Floats:
-        """Each row's error in a fit that leaves the row out."""
+        """Each row's error in a fit that leaves the row out: vast, if no other row can tell."""
         leverages = np.einsum("tr,tr->r", self._dual, self.table) + 1 / self._rows
-        return np.where(leverages < 1 - 1e-6, self._errors / np.maximum(1 - leverages, 1e-6), 1e4)
+        return np.where(leverages < 1 - 1e-6, self._errors / np.maximum(1 - leverages, 1e-6), 1e8)
 
     def _inflation(self, scores: Floats, walds: Floats) -> Floats:
         """How far the (tests, rows) scores vary beyond the classical theory and beyond chance."""
