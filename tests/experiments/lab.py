@@ -45,8 +45,9 @@ class Lab:
         return main(self.arguments(*options, **changes))
 
     def start(self, *options, before="", **changes):
-        """Run in a process group of its own."""
-        program = f"{before}\nimport sys\nfrom lfnet.cli.app import main\nsys.exit(main())"
+        """Run in a process group of its own, which heeds Ctrl-C even under a background job."""
+        heed = "import signal, sys\nsignal.signal(signal.SIGINT, signal.default_int_handler)"
+        program = f"{before}\n{heed}\nfrom lfnet.cli.app import main\nsys.exit(main())"
         return subprocess.Popen(
             [sys.executable, "-c", program, *self.arguments(*options, **changes)],
             stdout=subprocess.DEVNULL,
