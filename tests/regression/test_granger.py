@@ -83,7 +83,7 @@ def test_a_scan_equals_direct_sums_that_cross_no_join(seed, reach):
 
 def test_one_spike_after_another_is_no_evidence():
     table = np.zeros((400, 3))
-    table[[100, 117, 300], [0, 1, 2]] = 1
+    table[[100, 20, 117, 250, 300], [0, 1, 1, 1, 2]] = 1
     assert lfnet.fit_leaders(table).leaders == []
     assert lfnet.fit_network(table).edges.empty
 

@@ -37,6 +37,8 @@ class Regression:
     def __init__(self, table: Floats, wanted: Floats, weights: Floats | None = None) -> None:
         both = centred(np.concatenate([table, wanted]), weights)
         self.table, wanted, self._rows = both[: len(table)], both[len(table) :], both.shape[1]
+        # Each row's leverage on the constant.
+        self._of_the_mean = 1 / self._rows if weights is None else weights**2 / (weights @ weights)
         # An estimate of a variance may exceed the truth by this factor, by chance alone.
         self._chance = 1 + 3 / self._rows**0.5
         self.freedom = max(self._rows - len(table) - 1, 1)
@@ -121,7 +123,7 @@ class Regression:
     @cached_property
     def _left_out(self) -> Floats:
         """Each row's error in a fit that leaves the row out: vast, if no other row can tell."""
-        leverages = np.einsum("tr,tr->r", self._dual, self.table) + 1 / self._rows
+        leverages = np.einsum("tr,tr->r", self._dual, self.table) + self._of_the_mean
         return np.where(leverages < 1 - 1e-6, self._errors / np.maximum(1 - leverages, 1e-6), 1e8)
 
     def _inflation(self, scores: Floats, walds: Floats) -> Floats:
