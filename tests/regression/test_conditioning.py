@@ -59,6 +59,12 @@ def test_each_column_gets_its_own_scale():
     assert prepared(table, scale=["none,plain=sqrt"]).sampling.scales[0].name == "plain"
 
 
+def test_a_decay_between_showers_is_no_counter():
+    rng = np.random.default_rng(0)
+    showers = rng.gamma(1, size=(1000, 4)) * (rng.random((1000, 4)) < 0.03)
+    assert prepared(lfilter([1], [1, -0.6], showers, 0)).sampling.counters == ()
+
+
 def test_none_stands_for_an_options_default():
     assert NetworkOptions(cycles=None, scale=None, fdr=None).given() == {}
 

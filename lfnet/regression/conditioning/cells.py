@@ -10,7 +10,7 @@ Stretch = tuple[int, int, int]  # column, first row, stop
 
 # A value is stuck if it lasts this many times as long as the column's values usually do.
 _STUCK = 20
-_FEWEST_INCREMENTS, _MOST_RESETS = 20, 0.06
+_FEWEST_INCREMENTS, _MOST_RESETS, _PROPORTIONAL = 20, 0.06, 0.8
 # An outlier lies this many robust standard deviations from its neighbours. Where more than this
 # share of the cells do, they are the column's nature.
 _FAR, _MOST_OUTLIERS = 6.0, 0.02
@@ -32,15 +32,23 @@ def stuck_stretches(series: Series) -> list[Stretch]:
 
 
 def counters(series: Series) -> Mask:
-    """(columns,): which only ever move one way, but for a few large falls back towards a start."""
-    changes = np.diff(series.by_column)[:, series.positions[1:] > 0]
+    """(columns,): which only ever move one way, but for a few large falls back towards a start.
+
+    A decay between bursts does that too, but its steps are in proportion to its level.
+    """
+    within = series.positions[1:] > 0
+    changes = np.diff(series.by_column)[:, within]
     rises, falls = (changes > 0).sum(axis=1), (changes < 0).sum(axis=1)
     most = np.maximum(rises, falls)
     found = (most >= _FEWEST_INCREMENTS) & (np.minimum(rises, falls) <= _MOST_RESETS * most)
     for column in np.flatnonzero(found):
         signed = changes[column] * np.sign(rises[column] - falls[column])
-        resets = -signed[signed < 0]
-        found[column] = not len(resets) or np.median(resets) > 10 * np.median(signed[signed > 0])
+        steps, resets = signed[signed > 0], -signed[signed < 0]
+        if len(resets):
+            levels = series.by_column[column, 1:][within][signed > 0]
+            with np.errstate(all="ignore"):  # steps that are all alike have no correlation
+                decays = abs(np.corrcoef(steps, levels)[0, 1]) > _PROPORTIONAL
+            found[column] = np.median(resets) > 10 * np.median(steps) and not decays
     return found
 
 
