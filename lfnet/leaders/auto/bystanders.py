@@ -15,12 +15,17 @@ def indirect_followers(roles: Roles) -> dict[int, int]:
     placed = {*roles.leaders, *roles.followers.tolist()}
     related = np.flatnonzero((search.pairs > search.chance).any(axis=0)).tolist()
     drivers = {agent: chains.driver(agent) for agent in related if agent not in placed}
-    waiting = {agent: found[0] for agent, found in drivers.items() if found}
-    indirect: dict[int, int] = {}
-    while step := {a: by for a, by in waiting.items() if by in placed and a not in placed}:
-        indirect |= step
+    return descendants(placed, {agent: found[0] for agent, found in drivers.items() if found})
+
+
+def descendants(roots: set[int], drivers: dict[int, int]) -> dict[int, int]:
+    """The other signals whose line of `drivers` leads to one of the `roots`, and their drivers."""
+    placed = set(roots)
+    reached: dict[int, int] = {}
+    while step := {a: by for a, by in drivers.items() if by in placed and a not in placed}:
+        reached |= step
         placed |= set(step)
-    return indirect
+    return reached
 
 
 def moving_together(search: Search, agents: list[int]) -> list[list[int]]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from lfnet.arrays import Mask
-from lfnet.leaders.auto.bystanders import indirect_followers
+from lfnet.leaders.auto.bystanders import descendants, indirect_followers
 from lfnet.leaders.auto.equations import first_draft
 from lfnet.leaders.auto.roles import Roles
 from lfnet.leaders.auto.rules import Rules
@@ -71,11 +71,7 @@ def tested_leaders(
     for source, target in np.argwhere(clear).tolist():
         indirect.setdefault(target, source)
     placed = {*leaders, *np.flatnonzero(followed.any(axis=0)).tolist()}
-    reached: dict[int, int] = {}
-    while step := {a: by for a, by in indirect.items() if by in placed and a not in placed}:
-        reached |= step
-        placed |= set(step)
-    return graph, Heads(roles, leaders, reached)
+    return graph, Heads(roles, leaders, descendants(placed, indirect))
 
 
 def _leaders(

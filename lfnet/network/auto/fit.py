@@ -44,14 +44,15 @@ def fit_auto(series: Series, options: NetworkOptions) -> NetworkEstimate:
     graph, proposal = plainest(Prepared.of(series, options), search)
     fitted, prepared = Fitted(graph), graph.space.prepared
 
-    driven, minor = {}, {}
+    driven = {}
+    minor: dict[int, Mask] = {}
     residuals = np.full(graph.space.table.shape, np.nan)
     for agent, draft in graph.drafts.items():
         residuals[np.array(graph.space.agents[agent])[:, None], draft.rows] = draft.residuals
+        minor |= dict.fromkeys(graph.space.agents[agent], minor_jumps(draft))
         for equation, levels in fitted.equations(draft):
             filters = replace(equation, intercept=0.0)
             driven[equation.target] = DrivenEquation(filters, draft.steps, levels)
-            minor[equation.target] = minor_jumps(draft)
     same_time = SameTime.of(residuals, prepared.deviations)
     names = list(prepared.deviations.agents)
     scores = link_scores(proposal.evidence, graph, same_time if options.same_time else None)

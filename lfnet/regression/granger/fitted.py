@@ -62,7 +62,7 @@ class Fitted:
     def model(self, equations: list[Equation]) -> LinearModel:
         prepared = self.graph.space.prepared
         names, repairs = prepared.sampled.names, prepared.repairs
-        trend = trend_terms(prepared.deviations, int(prepared.trends.degrees.max()))
+        trend = trend_terms(prepared.deviations, max(self.graph.space.degrees))
         return LinearModel(
             names,
             tuple(sorted(equations, key=lambda equation: equation.target)),
